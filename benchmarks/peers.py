@@ -9,7 +9,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Rows
 from halfhash.evaluation._projection import Projection
 
 Encoding = Callable[[], NDArray[np.uint8]]

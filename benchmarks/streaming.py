@@ -26,7 +26,7 @@ from numpy.lib.format import write_array_header_1_0
 from numpy.typing import NDArray
 
 import halfhash
-from halfhash.bindings._probes import read_through
+from halfhash.bindings import read_through
 from halfhash.data._sample import load_sample
 
 MODEL = "sift-256"

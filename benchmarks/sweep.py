@@ -9,9 +9,8 @@ import numpy as np
 
 from benchmarks.reporting import markdown_table
 from halfhash import Model
-from halfhash.bindings._kernels import available_kernels
-from halfhash.bindings._rows import Rows
-from tests.models import MAKERS, byte_rows
+from halfhash.bindings import Rows, available_kernels
+from tests.support.models import MAKERS, byte_rows
 
 # Kind, type, features, bits and rows. One row means one C call a row, with no time for Python.
 GRIDS = [

@@ -10,8 +10,7 @@ from benchmarks import peers
 from benchmarks.ratios import Ratio
 from benchmarks.test_encoding import PEERS, sift
 from halfhash.bindings._runtime import ffi, lib
-from tests import oracle
-from tests.support import run
+from tests.support import oracle, run
 
 # Each round makes many calls, since reading the clock takes a good part of a microsecond.
 pytestmark = pytest.mark.benchmark(max_time=0.4, min_time=2e-4, min_rounds=20, disable_gc=True)

@@ -10,12 +10,9 @@ import pytest
 import halfhash
 from benchmarks import peers
 from benchmarks.ratios import Ratio
-from halfhash.bindings._kernels import available_kernels
-from halfhash.bindings._probes import read_through
-from halfhash.bindings._rows import Rows
-from tests import oracle
-from tests.models import half_model, random_rows
-from tests.support import SHARED
+from halfhash.bindings import Rows, available_kernels, read_through
+from tests.support import SHARED, oracle
+from tests.support.models import half_model, random_rows
 
 pytestmark = pytest.mark.benchmark(max_time=0.4, min_rounds=20, disable_gc=True)
 

@@ -19,8 +19,8 @@ from benchmarks.test_encoding import (
     test_peer,
 )
 from halfhash import Model
-from tests import oracle
-from tests.models import kernel_model, linear_model, sine_model
+from tests.support import oracle
+from tests.support.models import kernel_model, linear_model, sine_model
 
 __all__ = ["pytestmark", "test_peer"]  # The peers are timed in the same way, on the cases below.
 

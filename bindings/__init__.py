@@ -1,6 +1,45 @@
-"""The C runtime in Python: the model, its file format, and code search."""
+"""The C runtime in Python: the model, its file format, and code search.
 
+This is the front door for halfhash's other packages. Users import from `halfhash` itself.
+"""
+
+from halfhash.bindings._balance import bit_balance
+from halfhash.bindings._checks import check_model
+from halfhash.bindings._kernels import CPU_FEATURES, available_kernels
+from halfhash.bindings._kinds import Bits, HalfBits, Indices, KernelBits, LinearBits, SineBits
+from halfhash.bindings._limits import MAX_BITS, check_bits, check_features, check_model_size
 from halfhash.bindings._model import Model, load
+from halfhash.bindings._probes import read_through
+from halfhash.bindings._rows import RUNTIME_TYPES, Rows, as_rows, non_finite_error
+from halfhash.bindings._sample_rows import random_rows
 from halfhash.bindings._search import knn, match, within
+from halfhash.bindings._spec import Spec
 
-__all__ = ["Model", "knn", "load", "match", "within"]
+__all__ = [
+    "CPU_FEATURES",
+    "MAX_BITS",
+    "RUNTIME_TYPES",
+    "Bits",
+    "HalfBits",
+    "Indices",
+    "KernelBits",
+    "LinearBits",
+    "Model",
+    "Rows",
+    "SineBits",
+    "Spec",
+    "as_rows",
+    "available_kernels",
+    "bit_balance",
+    "check_bits",
+    "check_features",
+    "check_model",
+    "check_model_size",
+    "knn",
+    "load",
+    "match",
+    "non_finite_error",
+    "random_rows",
+    "read_through",
+    "within",
+]

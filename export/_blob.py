@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, write_bytes
-from halfhash.bindings import Model, _format
-from halfhash.bindings._kinds import HalfBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import HalfBits, Model, Spec, _format
 
 
 def blob_of(spec: Spec) -> NDArray[np.uint8]:

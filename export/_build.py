@@ -8,8 +8,7 @@ from pathlib import Path
 
 from halfhash._files import StrPath
 from halfhash._signals import cleaning_up_first
-from halfhash.bindings import Model, load
-from halfhash.bindings._checks import check_model
+from halfhash.bindings import Model, check_model, load
 from halfhash.export import _harness, _linking
 from halfhash.export._blob import blob_of, is_half_only
 from halfhash.export._compiler import Compiler, find_compiler

@@ -5,11 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings import Model, match
-from halfhash.bindings._kinds import LinearBits
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._sample_rows import random_rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import LinearBits, Model, Rows, Spec, match, random_rows
 from halfhash.export._blob import blob_of
 from halfhash.export._margin import within_margin
 from halfhash.export._templates import render

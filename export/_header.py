@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, write_bytes
-from halfhash.bindings import Model
-from halfhash.bindings._kinds import Bits, HalfBits, KernelBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Bits, HalfBits, KernelBits, Model, Spec
 from halfhash.export._templates import render
 
 INPUT_TYPES = {"u8": "uint8_t", "i8": "int8_t", "i16": "int16_t", "f32": "float"}

@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._kinds import Bits, HalfBits, KernelBits, LinearBits, SineBits
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Bits, HalfBits, KernelBits, LinearBits, Rows, SineBits, Spec
 
 _EPSILON = 2.0**-23
 

@@ -4,8 +4,7 @@ They follow the tables of half.c, panels.c and byte_panels.c. tests/encoder_c/te
 them to the runtime on every kernel.
 """
 
-from halfhash.bindings._kinds import Bits, HalfBits, KernelBits, SineBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Bits, HalfBits, KernelBits, SineBits, Spec
 
 _PADDED_BITS = 128
 _PANEL_BITS = 64

@@ -4,8 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from halfhash._files import StrPath
-from halfhash.bindings import Model
-from halfhash.bindings._checks import check_model
+from halfhash.bindings import Model, check_model
 from halfhash.export._forms import FORMS
 from halfhash.export._names import check_name, name_from_path
 

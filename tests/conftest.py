@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from halfhash.bindings._kernels import available_kernels
+from halfhash.bindings import available_kernels
 
 settings.register_profile(
     "seeded",

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
 from halfhash._threads import map_slices
-from halfhash.bindings._kinds import KernelBits
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import KernelBits, Rows
 from halfhash.trainer._centred import Floats
 from halfhash.trainer._memory import Needs, lower
 from halfhash.trainer._parameters import check_count

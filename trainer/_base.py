@@ -13,11 +13,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from halfhash._threads import thread_count
-from halfhash.bindings import Model
-from halfhash.bindings._balance import bit_balance
-from halfhash.bindings._limits import check_bits, check_features
-from halfhash.bindings._rows import RUNTIME_TYPES, Rows, as_rows, non_finite_error
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import (
+    RUNTIME_TYPES,
+    Model,
+    Rows,
+    Spec,
+    as_rows,
+    bit_balance,
+    check_bits,
+    check_features,
+    non_finite_error,
+)
 from halfhash.trainer._memory import FEWER_ROWS, Needs, check_memory, total_of
 from halfhash.trainer._parameters import Seed, as_seed
 

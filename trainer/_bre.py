@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
 from halfhash._progress import task
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Indices, Rows, Spec
 from halfhash.trainer._anchors import KernelMap, sample_needs
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Floats

@@ -8,10 +8,7 @@ import numpy as np
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.bindings import Model
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Indices, Model, Rows, Spec
 from halfhash.trainer._candidates import PackedBits
 from halfhash.trainer._centred import Floats
 from halfhash.trainer._labels import Labels

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._threads import map_slices
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Indices, Rows
 from halfhash.trainer._feature_blocks import feature_blocks
 from halfhash.trainer._jsd_loop import LANES, RUNS
 from halfhash.trainer._memory import FEWER_ROWS, Needs, lower, total_of

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Centred, Floats
 from halfhash.trainer._labels import Labels

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 from halfhash.trainer import _jsd_loop
 from halfhash.trainer._entropy import n_log_n
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._threads import map_slices
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Rows
 
 Floats = NDArray[np.float64]
 T = TypeVar("T")

@@ -10,8 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Indices, Rows
 from halfhash.trainer._sampling import sample_rows
 
 _MOST_BY_DEFAULT = 100

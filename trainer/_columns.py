@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._threads import map_slices
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 from halfhash.trainer._tag_sets import TagSets
 
 # Rows go to the threads in blocks of a fixed size, so their number changes no result.

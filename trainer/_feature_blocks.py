@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._threads import map_slices
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Rows
 from halfhash.trainer import _jsd_loop
 from halfhash.trainer._jsd_loop import LANES
 

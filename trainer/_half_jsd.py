@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from halfhash.bindings._kinds import HalfBits
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import HalfBits, Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._candidates import check_half_tests, half_test_needs, half_tests
 from halfhash.trainer._labels import Labels

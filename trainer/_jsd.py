@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._candidates import selection_needs
 from halfhash.trainer._centred import Centred

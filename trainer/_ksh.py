@@ -7,8 +7,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from halfhash._progress import task
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Rows, Spec
 from halfhash.trainer._anchors import KernelMap, sample_needs
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Floats

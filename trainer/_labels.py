@@ -8,8 +8,7 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 
 from halfhash._label_forms import as_label_array, class_entries, tag_entries
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Indices, Rows
 from halfhash.trainer._clusters import cluster
 from halfhash.trainer._parameters import check_count
 

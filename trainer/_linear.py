@@ -5,8 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._kinds import LinearBits
-from halfhash.bindings._limits import check_model_size
+from halfhash.bindings import LinearBits, check_model_size
 from halfhash.trainer._centred import Centred, Floats
 from halfhash.trainer._parameters import check_choice
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Centred
 from halfhash.trainer._linear import Linear, Weights

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 
 
 def count_tests(n_features: int) -> int:

@@ -7,11 +7,7 @@ from numpy.typing import NDArray
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.bindings import Model
-from halfhash.bindings._kinds import Indices, LinearBits
-from halfhash.bindings._limits import MAX_BITS
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import MAX_BITS, Indices, LinearBits, Model, Rows, Spec
 from halfhash.trainer._candidates import PackedBits
 from halfhash.trainer._jsd_loop import LANES
 from halfhash.trainer._linear import Linear

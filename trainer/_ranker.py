@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from halfhash._progress import task
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 from halfhash.trainer._candidates import Candidates
 from halfhash.trainer._labels import Labels
 from halfhash.trainer._rank_loop import MAX_WEIGHT, TripletScorer, best_isa

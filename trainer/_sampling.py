@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 
 
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> Indices:

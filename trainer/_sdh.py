@@ -11,8 +11,7 @@ from scipy import linalg, sparse
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Rows, Spec
 from halfhash.trainer._anchors import KernelMap
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Floats

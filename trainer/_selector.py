@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._progress import task
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 from halfhash.trainer import _jsd_loop
 from halfhash.trainer._candidates import Candidates
 from halfhash.trainer._cells import Cells

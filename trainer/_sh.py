@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from halfhash.bindings._kinds import Indices, SineBits
-from halfhash.bindings._limits import check_model_size
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Indices, Rows, SineBits, Spec, check_model_size
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Centred, Floats
 from halfhash.trainer._parameters import Seed

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Indices, Rows
 from halfhash.trainer._labels import Labels, is_tag_matrix
 
 # These methods hold dense matrices with a side of this length.

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 from halfhash.trainer._labels import Labels
 
 

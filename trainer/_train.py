@@ -6,8 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from halfhash.bindings import Model
-from halfhash.bindings._limits import check_bits
+from halfhash.bindings import Model, check_bits
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._parameters import Seed
 from halfhash.trainer._registry import DEFAULT_METHOD, METHODS

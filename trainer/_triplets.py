@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._threads import map_slices
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 from halfhash.trainer._labels import Labels
 from halfhash.trainer._rank_loop import best_isa, nearest
 

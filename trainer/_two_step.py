@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings import Model
-from halfhash.bindings._kinds import Indices
-from halfhash.bindings._rows import Rows
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import Indices, Model, Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._centred import Centred, Floats
 from halfhash.trainer._labels import Labels, is_tag_matrix

@@ -8,9 +8,9 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from halfhash.bindings._kernels import available_kernels
-from tests import oracle
-from tests.models import DTYPES, half_model, random_rows
+from halfhash.bindings import available_kernels
+from tests.support import oracle
+from tests.support.models import DTYPES, half_model, random_rows
 
 MODEL = half_model(128, 100)
 ROWS = random_rows("uint8", 70, 128)

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests import oracle
-from tests.models import DTYPES, MAKERS, byte_rows, half_model, linear_model
+from tests.support import oracle
+from tests.support.models import DTYPES, MAKERS, byte_rows, half_model, linear_model
 
 
 @given(

@@ -9,11 +9,10 @@ import pytest
 
 import halfhash
 from halfhash import Model
-from halfhash.bindings._kinds import HalfBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import HalfBits, Spec
 from tests.encoder_c.blobs import blob, half, section
-from tests.models import half_model, random_rows
 from tests.support import run
+from tests.support.models import half_model, random_rows
 
 MODEL = half_model(32, 70, value_range=(0, 255), training={"per_bit": {"jsd": list(range(70))}})
 

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from halfhash import Model
-from halfhash.bindings._kinds import LinearBits
-from halfhash.bindings._spec import Spec
-from tests import oracle
+from halfhash.bindings import LinearBits, Spec
 from tests.bindings.test_encode import FORMS
-from tests.models import MAKERS, byte_rows
+from tests.support import oracle
+from tests.support.models import MAKERS, byte_rows
 
 ROWS = byte_rows("uint8", 70, 128)
 every_kind = pytest.mark.parametrize("kind", MAKERS)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import halfhash
 from halfhash.bindings import _search
-from tests import oracle
-from tests.models import related_codes
+from tests.support import oracle
+from tests.support.models import related_codes
 
 A, B = related_codes(100, 300, 16)
 

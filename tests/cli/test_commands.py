@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.bindings._kernels import available_kernels
+from halfhash.bindings import available_kernels
 from halfhash.cli._train import _parse_parameter
 from halfhash.evaluation._blas import blas_kernel
 from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
-from tests.scenes import texture
 from tests.support import run, shared
+from tests.support.scenes import texture
 
 
 def codes_by_definition(model, X):

@@ -10,8 +10,8 @@ import pytest
 
 import halfhash
 from halfhash.evaluation import matching, retrieval, true_neighbors
-from tests.models import half_model
-from tests.scenes import texture, write_sequence
+from tests.support.models import half_model
+from tests.support.scenes import texture, write_sequence
 
 SEARCH = "evaluate model.hhm --database X.npy --queries X.npy"
 

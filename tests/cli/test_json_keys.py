@@ -10,8 +10,8 @@ import cv2
 import pytest
 
 from tests.cli.test_bench_devices import report
-from tests.models import half_model
-from tests.scenes import texture, write_sequence
+from tests.support.models import half_model
+from tests.support.scenes import texture, write_sequence
 
 
 def inside(parents, children):

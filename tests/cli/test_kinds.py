@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.bindings._kinds import HalfBits, KernelBits, LinearBits, SineBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import HalfBits, KernelBits, LinearBits, SineBits, Spec
 from halfhash.evaluation import _timing
 from halfhash.evaluation._timing import EncoderTime, RowTime
-from tests.models import MAKERS
+from tests.support.models import MAKERS
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ import pytest
 
 import halfhash
 from tests.cli.test_bench_devices import report
-from tests.models import half_model
-from tests.scenes import texture, write_sequence
 from tests.support import run
+from tests.support.models import half_model
+from tests.support.scenes import texture, write_sequence
 
 resource = pytest.importorskip("resource")
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from halfhash.data import read, write_codes
-from tests import oracle
-from tests.models import half_model, random_rows
+from tests.support import oracle
+from tests.support.models import half_model, random_rows
 
 MODEL, X = half_model(24, 20), random_rows(np.uint8, 300, 24)
 CODES = oracle.encode(MODEL._spec, X)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from halfhash.bindings._kernels import CPU_FEATURES, available_kernels
+from halfhash.bindings import CPU_FEATURES, available_kernels
 from halfhash.export._harness import cortex_m_script
 from tests.support import ROOT, missing, program, run
 

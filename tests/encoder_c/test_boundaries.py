@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from tests import oracle
 from tests.encoder_c.machines import AT_END, Encode, Search
-from tests.models import MAKERS, byte_rows
+from tests.support import oracle
+from tests.support.models import MAKERS, byte_rows
 
 BITS = [1, 7, 9, 57, 65, 257]
 OFFSETS = [*range(1, 8), AT_END]

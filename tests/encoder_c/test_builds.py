@@ -4,10 +4,9 @@ import re
 import numpy as np
 import pytest
 
-from tests import oracle
 from tests.encoder_c.machines import DRIVER, RUNTIME, SOURCES, STRICT
-from tests.models import half_model
-from tests.support import program, run
+from tests.support import oracle, program, run
+from tests.support.models import half_model
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

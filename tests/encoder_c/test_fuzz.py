@@ -4,8 +4,8 @@ import os
 import re
 
 from tests.encoder_c.machines import DRIVER, SOURCES, STRICT
-from tests.models import MAKERS
 from tests.support import program, run
+from tests.support.models import MAKERS
 
 RUNS = int(os.environ.get("HALFHASH_FUZZ_RUNS", 20_000))
 

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 import halfhash
-from tests import oracle
 from tests.encoder_c.machines import MACHINES, MORE_MACHINES, Encode, Search, runner
-from tests.models import DTYPES
-from tests.support import ROOT
+from tests.support import ROOT, oracle
+from tests.support.models import DTYPES
 
 GOLDEN = ROOT / "tests/golden"
 KINDS = {

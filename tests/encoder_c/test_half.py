@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 
-from tests import oracle
 from tests.encoder_c.machines import AT_END, Encode
-from tests.models import DTYPES, half_model, random_rows
+from tests.support import oracle
+from tests.support.models import DTYPES, half_model, random_rows
 
 FEATURES = [1, 3, 4, 7, 15, 16, 17, 32, 63, 64, 65, 96, 127, 128, 129, 192, 193, 256, 257]
 FEATURES += [512, 513, 1024, 1025, 2048, 2049]

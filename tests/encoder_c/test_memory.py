@@ -9,7 +9,7 @@ import pytest
 
 from halfhash.export._amalgamation import amalgamate
 from tests.encoder_c.machines import BUILDS, MACHINES, Encode, Machine, runner
-from tests.models import MAKERS
+from tests.support.models import MAKERS
 
 # Each is just past a step of some table's padding, or at the limit of a kernel.
 SHAPES = [(1, 8), (17, 129), (256, 1000), (257, 65)]

@@ -6,13 +6,11 @@ import numpy as np
 import pytest
 
 from halfhash import Model
-from halfhash.bindings._kinds import KernelBits, LinearBits, SineBits
-from halfhash.bindings._spec import Spec
-from tests import oracle
+from halfhash.bindings import KernelBits, LinearBits, SineBits, Spec
 from tests.encoder_c.blobs import blob, section
 from tests.encoder_c.machines import AT_END, MACHINES, SOURCES, STRICT, Encode, Machine, runner
-from tests.models import DTYPES, MAKERS, byte_rows, kernel_model, linear_model, mixed_model
-from tests.support import program, run
+from tests.support import oracle, program, run
+from tests.support.models import DTYPES, MAKERS, byte_rows, kernel_model, linear_model, mixed_model
 
 KINDS = [name for name in MAKERS if name != "half"]
 

@@ -7,9 +7,9 @@ import pytest
 import halfhash
 from halfhash.evaluation import matching, read_sequences, true_neighbors
 from halfhash.evaluation._pair_score import Pair, View, score_pairs
-from tests.models import half_model
-from tests.scenes import write_sequence
 from tests.support import shared
+from tests.support.models import half_model
+from tests.support.scenes import write_sequence
 
 MODEL = half_model(128, 100)
 

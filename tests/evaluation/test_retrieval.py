@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, precision_score, recall_sco
 
 from halfhash.evaluation import retrieval
 from halfhash.evaluation._retrieval import score_codes
-from tests.models import half_model
+from tests.support.models import half_model
 
 
 def pack(bits):

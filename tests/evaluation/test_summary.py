@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 import halfhash
-from halfhash.bindings._kinds import HalfBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import HalfBits, Spec
 from halfhash.evaluation import summary
 
 SPEC = Spec.of(3, HalfBits(np.array([[0, 1], [1, 2], [2, 0]])))

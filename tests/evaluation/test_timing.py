@@ -6,10 +6,10 @@ from timeit import Timer
 import numpy as np
 import pytest
 
-from halfhash.bindings._kernels import available_kernels
+from halfhash.bindings import available_kernels
 from halfhash.evaluation import _blas, _timing, coding_time
 from halfhash.evaluation._projection import Projection
-from tests.models import half_model, random_rows
+from tests.support.models import half_model, random_rows
 
 
 @pytest.fixture(autouse=True)

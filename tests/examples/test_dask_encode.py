@@ -4,9 +4,8 @@ import dask.array as da
 import numpy as np
 
 from examples.dask_encode import encode
-from tests import oracle
-from tests.models import half_model, random_rows
-from tests.support import ROOT, run
+from tests.support import ROOT, oracle, run
+from tests.support.models import half_model, random_rows
 
 MODEL, X = half_model(24, 20), random_rows(np.uint8, 1_000, 24)
 

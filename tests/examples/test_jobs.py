@@ -9,9 +9,8 @@ import pytest
 
 import halfhash
 from halfhash.data._sample import load_sample
-from tests import oracle
-from tests.scenes import write_sequence
-from tests.support import ROOT, program, run
+from tests.support import ROOT, oracle, program, run
+from tests.support.scenes import write_sequence
 
 EXAMPLES = ROOT / "examples"
 SPEC = halfhash.load("sift-256")._spec

@@ -8,9 +8,8 @@ import numpy as np
 
 import halfhash
 from halfhash.data._sample import load_sample
-from tests import oracle
 from tests.export.packages import snippet
-from tests.support import ROOT, program, run
+from tests.support import ROOT, oracle, program, run
 
 README = ROOT / "README.md"
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from tests import oracle
-from tests.models import random_rows
+from tests.support import oracle
+from tests.support.models import random_rows
 
 _REPORT = """
 static void report_pkg(void) {

@@ -11,10 +11,9 @@ import pytest
 
 import halfhash
 from halfhash import export
-from tests import oracle
 from tests.export.drivers import STRICT
-from tests.models import DTYPES, MAKERS, byte_rows, half_model, related_codes
-from tests.support import missing, program, run
+from tests.support import missing, oracle, program, run
+from tests.support.models import DTYPES, MAKERS, byte_rows, half_model, related_codes
 
 ANDROID_HEADERS = Path("/usr/include/android/nativehelper")
 MODELS = {"embedded": halfhash.load("sift-256")} | {k: make(128, 57) for k, make in MAKERS.items()}

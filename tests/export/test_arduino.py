@@ -7,8 +7,8 @@ import pytest
 from halfhash import export
 from tests.export.drivers import HERE, STRICT
 from tests.export.packages import numbers, report
-from tests.models import half_model, mixed_model
 from tests.support import program, run
+from tests.support.models import half_model, mixed_model
 
 AVR = "-mmcu=atmega328p", "-Os", "-Wall", "-Wextra", "-Werror", "-ffunction-sections"
 

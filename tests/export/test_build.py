@@ -14,8 +14,8 @@ from halfhash._extras import MissingExtraError
 from halfhash.export._compiler import find_compiler
 from halfhash.export._linking import compile_runtime, link_android_library
 from halfhash.export._targets import TARGETS
-from tests.models import MAKERS, byte_rows, half_model
 from tests.support import program, run
+from tests.support.models import MAKERS, byte_rows, half_model
 
 MODEL = half_model(128, 64)
 

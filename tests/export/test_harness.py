@@ -9,15 +9,12 @@ import numpy as np
 import pytest
 
 from halfhash import Model
-from halfhash.bindings._kernels import available_kernels
-from halfhash.bindings._kinds import LinearBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import LinearBits, Spec, available_kernels
 from halfhash.evaluation import read_device_reports
 from halfhash.export._harness_data import harness_data
 from halfhash.export._margin import within_margin
-from tests import oracle
-from tests.models import MAKERS, byte_rows, half_model
-from tests.support import ROOT, program, run
+from tests.support import ROOT, oracle, program, run
+from tests.support.models import MAKERS, byte_rows, half_model
 
 RUNTIME = ROOT / "encoder_c"
 HARNESS = RUNTIME / "harness"

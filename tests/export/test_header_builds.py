@@ -6,8 +6,8 @@ import pytest
 
 from halfhash import export
 from tests.export.drivers import BUILDS, STRICT
-from tests.models import MAKERS, half_model
 from tests.support import program, run
+from tests.support.models import MAKERS, half_model
 
 LANGUAGES = {"c99": ["-xc", "-std=c99"], "c++11": ["-xc++", "-std=c++11"]}
 

@@ -6,12 +6,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from halfhash import Model, export
-from halfhash.bindings._kinds import HalfBits
-from halfhash.bindings._spec import Spec
-from tests import oracle
+from halfhash.bindings import HalfBits, Spec
 from tests.export.drivers import BUILDS, SANITIZERS, run_on_avr, run_on_host
-from tests.models import DTYPES, half_model, random_rows
-from tests.support import program, run
+from tests.support import oracle, program, run
+from tests.support.models import DTYPES, half_model, random_rows
 
 FLOAT_EDGES = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1e-8, 1.0000001e-8, 1e-45, -3e38]
 

@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 from halfhash import Model, export
-from halfhash.bindings._kinds import KernelBits, LinearBits, SineBits
-from halfhash.bindings._spec import Spec
-from tests import oracle
+from halfhash.bindings import KernelBits, LinearBits, SineBits, Spec
 from tests.export.drivers import BUILDS, SANITIZERS, STRICT, run_on_avr, run_on_host
-from tests.models import DTYPES, MAKERS, byte_rows
-from tests.support import program, run
+from tests.support import oracle, program, run
+from tests.support.models import DTYPES, MAKERS, byte_rows
 
 KINDS = [kind for kind in MAKERS if kind != "half"]
 INT32 = np.iinfo(np.int32)

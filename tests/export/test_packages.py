@@ -7,11 +7,10 @@ import pytest
 import halfhash
 from halfhash import export
 from halfhash.export._amalgamation import amalgamate
-from tests import models
 from tests.export.drivers import STRICT
 from tests.export.packages import numbers, report, snippet
 from tests.export.test_write import HOSTILE
-from tests.support import ROOT, program, run
+from tests.support import ROOT, models, program, run
 
 # "max" makes MAX_BITS, which is also a private name of the runtime's.
 MODELS = {

@@ -3,10 +3,9 @@ import pytest
 
 import halfhash
 from halfhash import export
-from tests import oracle
 from tests.export.drivers import STRICT
-from tests.models import half_model, random_rows
-from tests.support import program, run
+from tests.support import oracle, program, run
+from tests.support.models import half_model, random_rows
 
 HOSTILE = '*/ #error "injected"\n{{ 1 / 0 }} \\'
 

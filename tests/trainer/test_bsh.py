@@ -11,7 +11,7 @@ from halfhash.trainer._centred import Centred
 from halfhash.trainer._labels import Labels
 from halfhash.trainer._ridge import Ridge
 from halfhash.trainer._tag_sets import TagSets
-from tests import oracle
+from tests.support import oracle
 
 
 def literal_algorithm_1(S, columns, start):

@@ -3,7 +3,7 @@ import pytest
 
 import halfhash
 from halfhash.trainer import HalfJSD, RandomHalf
-from tests import oracle
+from tests.support import oracle
 from tests.trainer import literal
 
 both = pytest.mark.parametrize("estimator", [RandomHalf, HalfJSD])

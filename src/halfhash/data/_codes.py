@@ -11,9 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from halfhash._files import StrPath, check_output, replacing
 from halfhash._progress import task
-from halfhash.bindings import Model
-from halfhash.bindings._checks import check_model
-from halfhash.bindings._rows import RUNTIME_TYPES, Rows, as_rows, non_finite_error
+from halfhash.bindings import RUNTIME_TYPES, Model, Rows, as_rows, check_model, non_finite_error
 from halfhash.data import _hex
 from halfhash.data._keys import split_key
 from halfhash.data._read import open_rows

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
-from halfhash.bindings._kernels import available_kernels
+from halfhash.bindings import available_kernels
 
 # Under halfhash's names for the instruction sets. Arm's kernels suit a core, and have no order.
 _OPENBLAS_KERNELS = {

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from halfhash._progress import task
-from halfhash.bindings import Model
-from halfhash.bindings._checks import check_model
+from halfhash.bindings import Model, check_model
 from halfhash.evaluation._device_report import JOBS, DeviceReport, as_report, find_reports
 from halfhash.export import build
 from halfhash.export._targets import Target, find_target

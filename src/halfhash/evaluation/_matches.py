@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from halfhash._extras import require
 from halfhash._files import StrPath, check_output, replacing
-from halfhash.bindings import Model, match
-from halfhash.bindings._checks import check_model
+from halfhash.bindings import Model, check_model, match
 from halfhash.data._keys import split_key
 from halfhash.data._photos import MAX_SIDE, Image, detect_sift, read_photo
 from halfhash.data._read import READERS, read

@@ -5,7 +5,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from halfhash.bindings._rows import as_rows, non_finite_error
+from halfhash.bindings import as_rows, non_finite_error
 
 _MOST_BY_DEFAULT = 100
 

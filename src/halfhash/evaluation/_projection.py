@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._rows import Rows
+from halfhash.bindings import Rows
 
 # A block's floats and products stay in the cache, which a whole batch's would not.
 _BLOCK_ROWS = 2_048

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._label_forms import as_label_array, class_entries, tag_entries
-from halfhash.bindings._kinds import Indices
+from halfhash.bindings import Indices
 
 # From a query's index to a mask over the database.
 Relevance = Callable[[int], NDArray[np.bool_]]

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from halfhash._progress import task
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings import Model
-from halfhash.bindings._checks import check_model
+from halfhash.bindings import Model, check_model
 
 if TYPE_CHECKING:
     from halfhash.evaluation._relevance import Relevance

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from halfhash._extras import require
 from halfhash._files import StrPath
 from halfhash._progress import task
-from halfhash.bindings import Model
-from halfhash.bindings._checks import check_model
+from halfhash.bindings import Model, check_model
 from halfhash.data._photos import SIFT_FEATURES, read_photo
 from halfhash.evaluation._layout import find_pairs
 from halfhash.evaluation._neighbors import euclidean_search

@@ -5,10 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from halfhash.bindings import Model
-from halfhash.bindings._balance import bit_balance
-from halfhash.bindings._checks import check_model
-from halfhash.bindings._kinds import Bits, HalfBits, KernelBits, SineBits
+from halfhash.bindings import Bits, HalfBits, KernelBits, Model, SineBits, bit_balance, check_model
 from halfhash.export._blob import blob_of
 
 

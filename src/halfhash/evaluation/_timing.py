@@ -12,12 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from halfhash.bindings import Model
-from halfhash.bindings._checks import check_model
-from halfhash.bindings._kernels import available_kernels
-from halfhash.bindings._kinds import HalfBits, KernelBits
-from halfhash.bindings._rows import Rows, as_rows
-from halfhash.bindings._sample_rows import random_rows
+from halfhash.bindings import (
+    HalfBits,
+    KernelBits,
+    Model,
+    Rows,
+    as_rows,
+    available_kernels,
+    check_model,
+    random_rows,
+)
 from halfhash.evaluation._blas import blas_kernel, faster_kernel
 from halfhash.evaluation._projection import Projection
 

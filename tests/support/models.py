@@ -3,8 +3,7 @@
 import numpy as np
 
 from halfhash import Model
-from halfhash.bindings._kinds import HalfBits, KernelBits, LinearBits, SineBits
-from halfhash.bindings._spec import Spec
+from halfhash.bindings import HalfBits, KernelBits, LinearBits, SineBits, Spec
 
 DTYPES = ["uint8", "int8", "int16", "float32"]
 
