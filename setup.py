@@ -11,8 +11,8 @@ NATIVE = Path("trainer/native")
 # No fused multiply-adds behind the source's back: a seed gives one model on every CPU.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-ffp-contract=off"]
 SHORTCUT = Extension(
-    "halfhash.bindings._shortcut",
-    sources=["bindings/_shortcut.pyx"],
+    "halfhash.bindings._native.shortcut",
+    sources=["bindings/_native/shortcut.pyx"],
     include_dirs=[np.get_include()],
     define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
 )
@@ -31,7 +31,7 @@ def training_loop(pyx: Path) -> Extension:
 
 
 setup(
-    cffi_modules=["bindings/_build.py:builder"],
+    cffi_modules=["bindings/_native/build.py:builder"],
     ext_modules=cythonize(
         [
             SHORTCUT,

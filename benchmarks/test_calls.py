@@ -9,7 +9,7 @@ import halfhash
 from benchmarks import peers
 from benchmarks.ratios import Ratio
 from benchmarks.test_encoding import PEERS, sift
-from halfhash.bindings._runtime import ffi, lib
+from halfhash.bindings._native.runtime import ffi, lib
 from tests.support import oracle, run
 
 # Each round makes many calls, since reading the clock takes a good part of a microsecond.

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from halfhash import _files
 from halfhash._files import StrPath, write_bytes
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings import _format
-from halfhash.bindings._encoder import BLOCK_BYTES, Codes, Encoder
-from halfhash.bindings._kernels import cpu_mask
-from halfhash.bindings._limits import MAX_MODEL_BYTES, check_bits
+from halfhash.bindings._format import file as model_file
+from halfhash.bindings._format.limits import MAX_MODEL_BYTES, check_bits
+from halfhash.bindings._format.spec import Spec
+from halfhash.bindings._native.encoder import BLOCK_BYTES, Codes, Encoder
+from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._rows import Rows, as_rows, non_finite_error
 from halfhash.bindings._scale import warn_of_another_scale
-from halfhash.bindings._spec import Spec
 
 _BUNDLED = Path(_files.__file__).with_name("models")
 
@@ -148,18 +148,18 @@ class Model:
     def _open(cls, blob: bytes, cpu: int) -> Self:
         model = object.__new__(cls)
         model._blob, model._encoder = blob, Encoder(blob, cpu)
-        if extra := len(blob) - _format.stated_size(blob):
+        if extra := len(blob) - model_file.stated_size(blob):
             raise ValueError(f"{extra:,} stray bytes follow the model. Copy or export it again.")
-        model._trained_range = _format.range_that_matters(blob)
+        model._trained_range = model_file.range_that_matters(blob)
         return model
 
     @classmethod
     def _from_spec(cls, spec: Spec) -> Self:
-        return cls.from_bytes(_format.serialise(spec))
+        return cls.from_bytes(model_file.serialise(spec))
 
     @property
     def _spec(self) -> Spec:
-        return _format.parse(self._blob)
+        return model_file.parse(self._blob)
 
     def _with_kernel(self, name: str) -> Self:
         return self._open(self._blob, cpu_mask(name))

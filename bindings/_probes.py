@@ -4,8 +4,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from halfhash.bindings._kernels import CPU_FEATURES
-from halfhash.bindings._runtime import ffi, lib
+from halfhash.bindings._native.kernels import CPU_FEATURES
+from halfhash.bindings._native.runtime import ffi, lib
 
 
 def read_through(array: NDArray[Any]) -> None:

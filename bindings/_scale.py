@@ -2,7 +2,7 @@
 
 import warnings
 
-from halfhash.bindings._encoder import sampled_magnitude
+from halfhash.bindings._native.encoder import sampled_magnitude
 from halfhash.bindings._rows import Rows
 
 # Unit-norm SIFT is about 500 times smaller than OpenCV's, and pixels over 255 are 255 times.

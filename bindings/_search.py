@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings._encoder import Codes, message
-from halfhash.bindings._kernels import cpu_mask
-from halfhash.bindings._runtime import ffi, lib
+from halfhash.bindings._native.encoder import Codes, message
+from halfhash.bindings._native.kernels import cpu_mask
+from halfhash.bindings._native.runtime import ffi, lib
 
 Distances = NDArray[np.int32]
 Indices = NDArray[np.int64]

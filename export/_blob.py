@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, write_bytes
-from halfhash.bindings import HalfBits, Model, Spec, _format
+from halfhash.bindings import HalfBits, Model, Spec, serialise
 
 
 def blob_of(spec: Spec) -> NDArray[np.uint8]:
-    return np.frombuffer(_format.serialise(replace(spec, training={})), np.uint8)
+    return np.frombuffer(serialise(replace(spec, training={})), np.uint8)
 
 
 def is_half_only(spec: Spec) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from tests.encoder_c.machines import STRICT
 from tests.support import ROOT, program, run
 
-SOURCES = [*sorted(ROOT.glob("trainer/native/*.c")), ROOT / "bindings/probes.c"]
+SOURCES = [*sorted(ROOT.glob("trainer/native/*.c")), ROOT / "bindings/_native/glue.c"]
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang", "aarch64"])

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from halfhash.bindings._native.runtime import ffi, lib
+from halfhash.bindings._native.shortcut import Shortcut
 from halfhash.bindings._rows import RUNTIME_TYPES, Rows
-from halfhash.bindings._runtime import ffi, lib
-from halfhash.bindings._shortcut import Shortcut
 
 Codes = NDArray[np.uint8]
 
@@ -18,7 +18,7 @@ _REMEDIES = {
     lib.HALFHASH_ERROR_VERSION: "Upgrade halfhash.",
     lib.HALFHASH_ERROR_UNSUPPORTED: "A newer halfhash wrote it, so upgrade.",
 }
-# The numbers that probes.h gives the types.
+# The numbers that glue.h gives the types.
 _KINDS = {dtype: kind for kind, dtype in enumerate(RUNTIME_TYPES)}
 _BYTES = ffi.typeof("uint8_t[]")
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from halfhash.bindings._kinds import KINDS
-from halfhash.bindings._limits import check_bits, check_features, check_model_size
-from halfhash.bindings._spec import Spec
+from halfhash.bindings._format.kinds import KINDS
+from halfhash.bindings._format.limits import check_bits, check_features, check_model_size
+from halfhash.bindings._format.spec import Spec
 
 _MAGIC = b"\x89HHM"
 _VERSION = 1

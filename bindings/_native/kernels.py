@@ -2,7 +2,7 @@
 
 import os
 
-from halfhash.bindings._runtime import ffi, lib
+from halfhash.bindings._native.runtime import ffi, lib
 
 CPU_FEATURES: int = lib.probe_cpu_features()
 

@@ -6,12 +6,12 @@ from libc.stdint cimport uint8_t, uintptr_t
 
 np.import_array()
 
-# probe_encode of probes.h
+# probe_encode of glue.h
 ctypedef int (*Encode)(const void *, int, const void *, size_t, size_t, uint8_t *) noexcept nogil
 
 
 cdef int kind_of(np.ndarray rows) noexcept:
-    """The number that probes.h gives the rows' type, or -1."""
+    """The number that glue.h gives the rows' type, or -1."""
     cdef int number = np.PyArray_TYPE(rows) if np.PyArray_ISNOTSWAPPED(rows) else np.NPY_NOTYPE
     return (
         0 if number == np.NPY_UINT8

@@ -1,7 +1,7 @@
-#include "probes.h"
+#include "glue.h"
 
-#include "../encoder_c/hosted/halfhash_os.h"
-#include "../encoder_c/src/projection.h"
+#include "../../encoder_c/hosted/halfhash_os.h"
+#include "../../encoder_c/src/projection.h"
 
 #include <string.h>
 

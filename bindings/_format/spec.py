@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from halfhash.bindings._kinds import KINDS, Bits, Indices
+from halfhash.bindings._format.kinds import KINDS, Bits, Indices
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,30 @@
+"""Describes the cffi extension to setup.py. It runs at build time, from the project's root."""
+
+import re
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+RUNTIME, GLUE = Path("encoder_c"), Path("bindings/_native")
+# Sorting puts halfhash.h before the halfhash_*.h headers that use its types.
+HEADERS = [*sorted(RUNTIME.glob("include/*.h")), GLUE / "glue.h"]
+SOURCES = [*sorted(RUNTIME.glob("src/*.c")), GLUE / "glue.c"]
+
+
+def declarations(header: Path) -> str:
+    """The header without what cffi cannot parse: C++ guards, directives and the export macro."""
+    text = re.sub(r"#ifdef __cplusplus.*?#endif", "", header.read_text(), flags=re.DOTALL)
+    return re.sub(r"^#(.*\\\n)*.*|\bHALFHASH_API\b", "", text, flags=re.MULTILINE)
+
+
+builder = FFI()
+builder.cdef("\n".join(map(declarations, HEADERS)))
+builder.set_source(
+    "halfhash.bindings._native.runtime",
+    "\n".join(f'#include "{header.name}"' for header in HEADERS),
+    sources=[str(path) for path in SOURCES],
+    depends=[str(path) for path in (*sorted(RUNTIME.glob("**/*.[ch]")), GLUE / "glue.h")],
+    include_dirs=[str(RUNTIME / "include"), str(GLUE)],
+    extra_compile_args=["/O2"] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
+)
