@@ -23,7 +23,7 @@ from benchmarks import (
 )
 from benchmarks.reporting import Cache, fill_page
 from benchmarks.test_encoding import FASTEST
-from halfhash.evaluation._timing import _cpu_name
+from halfhash.evaluation import cpu_name
 from halfhash.trainer._registry import METHODS
 
 ROOT = Path(__file__).parent.parent
@@ -46,7 +46,7 @@ SECTIONS: dict[str, Callable[[], Any]] = {
 
 def _machine(blas: Mapping[str, str]) -> str:
     return (
-        f"{_cpu_name()}, {os.cpu_count()} cores, {platform.system()}. "
+        f"{cpu_name()}, {os.cpu_count()} cores, {platform.system()}. "
         f"Python {platform.python_version()}, halfhash {version('halfhash')}, "
         f"NumPy {version('numpy')} (BLAS: {blas['numpy']}), "
         f"FAISS {version('faiss-cpu')} (BLAS: {blas['faiss']}), OpenCV {cv2.__version__}."

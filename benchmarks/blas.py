@@ -73,7 +73,7 @@ def _run(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 def _core_types() -> list[str]:
-    from halfhash.evaluation._blas import openblas_kernels
+    from halfhash.evaluation import openblas_kernels
 
     if platform.machine() == "aarch64":
         return list(_ARM_CORE_TYPES)
@@ -81,7 +81,7 @@ def _core_types() -> list[str]:
 
 
 def _kernel_of(package: str) -> str:
-    from halfhash.evaluation._blas import blas_kernel
+    from halfhash.evaluation import blas_kernel
 
     return blas_kernel(package)
 

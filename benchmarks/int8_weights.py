@@ -5,7 +5,7 @@ from pathlib import Path
 
 import halfhash
 from benchmarks.datasets import DATA, fashion_mnist
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from halfhash.evaluation import matching, read_sequences, retrieval
 
 WEIGHTS = ("float32", "int8")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash.bindings import Rows
-from halfhash.evaluation._projection import Projection
+from halfhash.evaluation import Projection
 
 Encoding = Callable[[], NDArray[np.uint8]]
 

@@ -13,12 +13,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import halfhash
-from halfhash.data._photos import Image, read_photo
-from halfhash.data._sample import load_sample
-from halfhash.evaluation._layout import PairFiles, find_pairs
-from halfhash.evaluation._pair_score import Pair, Search, View, score_pairs
-from halfhash.evaluation._sequences import N_KEYPOINTS
-from halfhash.evaluation._timing import _cpu_name
+from halfhash.data import Image, load_sample, read_photo
+from halfhash.evaluation import (
+    N_KEYPOINTS,
+    Pair,
+    PairFiles,
+    Search,
+    View,
+    cpu_name,
+    find_pairs,
+    score_pairs,
+)
 
 # From an image to OpenCV's keypoints and descriptors.
 Extractor = Callable[[Image], tuple[Any, Any]]
@@ -60,7 +65,7 @@ def report(root: str, pair_name: str, model_names: list[str], faiss_blas: str) -
             *rows,
             f"\nThe pair is {chosen.first.stem} and {chosen.other.stem} of {chosen.sequence}, "
             f"{width} x {height}, with {N_KEYPOINTS:,} keypoints each. Best of {_RUNS} runs on "
-            f"one thread\nof {_cpu_name()}, with OpenCV {cv2.__version__} and "
+            f"one thread\nof {cpu_name()}, with OpenCV {cv2.__version__} and "
             f"FAISS {faiss.__version__} on {faiss_blas}.",
         ]
     )

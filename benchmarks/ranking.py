@@ -8,7 +8,7 @@ import numpy as np
 
 import halfhash
 from benchmarks.datasets import DATA, DATASETS, Dataset
-from halfhash.evaluation._retrieval import Codes, score_codes
+from halfhash.evaluation import Codes, score_codes
 
 PEER = "FAISS ITQ"
 

@@ -27,7 +27,7 @@ from numpy.typing import NDArray
 
 import halfhash
 from halfhash.bindings import read_through
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 
 MODEL = "sift-256"
 SIZES = (1_000_000, 10_000_000)

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from tests.support import run
 
 RATIOS = []

@@ -11,7 +11,7 @@ import pytest
 import halfhash
 from benchmarks.ratios import Ratio
 from halfhash.bindings import available_kernels, read_through
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 
 pytestmark = pytest.mark.benchmark(max_time=0.4, min_rounds=7, disable_gc=True)
 

@@ -9,7 +9,7 @@ import pytest
 import halfhash
 from benchmarks import numpy_jsd
 from benchmarks.ratios import Ratio
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from tests.support import run, shared
 
 N_BITS = 64

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from halfhash._files import StrPath
-from halfhash._signals import cleaning_up_first
 from halfhash.bindings import Model, check_model, load
 from halfhash.export import _harness, _linking
 from halfhash.export._blob import blob_of, is_half_only
@@ -85,7 +84,7 @@ def build(
     half_only = model is not None and is_half_only(model._spec)
     defines = ["-DHALFHASH_HALF_ONLY"] if half_only else []
 
-    with cleaning_up_first(), tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary:
         stage = Path(temporary, "stage")
         _copy_sources(stage)
         objects = _linking.compile_runtime(compiler, defines, Path(temporary, "library"))

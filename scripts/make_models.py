@@ -16,8 +16,7 @@ from photos import Photo, training_photos
 
 import halfhash
 from halfhash._files import write_bytes
-from halfhash.data._tracks import Tracks, make_tracks
-from halfhash.data._views import ViewSettings
+from halfhash.data import Tracks, ViewSettings, make_tracks
 
 FOLDER = Path(__file__).resolve().parent.parent / "build/models"
 LENGTHS = (64, 128, 256)

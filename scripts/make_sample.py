@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 from photos import training_photos
 
 from halfhash._files import write_bytes
-from halfhash.data._sample import SAMPLE_FILE, Sample
-from halfhash.data._tracks import Tracks, make_tracks
+from halfhash.data import SAMPLE_FILE, Sample, Tracks, make_tracks
 
 FOLDER = Path(__file__).resolve().parent.parent / "src/halfhash/data/sample"
 MAX_BYTES = 2_000_000

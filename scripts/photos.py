@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from halfhash.data._photos import MAX_SIDE, Image, read_photo
+from halfhash.data import MAX_SIDE, Image, read_photo
 
 CACHE = Path(__file__).resolve().parent.parent / "build/photos"
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from benchmarks.bsh_paper.published import BITS
 from benchmarks.bsh_paper.runs import DATABASES, ORDERS, TITLES, Runner
-from halfhash.evaluation._figures import new_figure
+from halfhash.evaluation import new_figure
 
 
 def bit_selection(runner: Runner) -> Any:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 import halfhash
 from benchmarks.datasets import DATASETS, Dataset
 from benchmarks.reporting import Cache
-from halfhash.evaluation._retrieval import score_codes
-from halfhash.evaluation._timing import best_batch_times
+from halfhash.evaluation import best_batch_times, score_codes
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._train import configure
 

@@ -7,8 +7,7 @@ import numpy as np
 from benchmarks.jsd_paper.published import BITS, METHODS
 from benchmarks.jsd_paper.runs import TITLES, Run, Runner
 from benchmarks.jsd_paper.tables import SWEEP_BITS, SWEEPS, pair
-from halfhash.evaluation import Retrieval
-from halfhash.evaluation._figures import new_figure
+from halfhash.evaluation import Retrieval, new_figure
 
 _RADII = (0, 1)
 

@@ -12,7 +12,7 @@ from benchmarks.jsd_paper.runs import Runner
 from benchmarks.reporting import markdown_table
 from halfhash._threads import thread_count
 from halfhash.bindings import Spec
-from halfhash.evaluation._timing import best_batch_times
+from halfhash.evaluation import best_batch_times
 from halfhash.trainer import JSD, LSH
 from halfhash.trainer._centred import Centred
 from halfhash.trainer._labels import Labels

@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from halfhash._signals import cleaning_up_first
-
 StrPath = str | os.PathLike[str]
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -83,14 +81,13 @@ def together() -> Iterator[None]:
         yield
         return
     staged = _Staged()
-    with cleaning_up_first():
-        token = _staged.set(staged)
-        try:
-            yield
-            staged.publish()
-        finally:
-            _staged.reset(token)
-            staged.discard()
+    token = _staged.set(staged)
+    try:
+        yield
+        staged.publish()
+    finally:
+        _staged.reset(token)
+        staged.discard()
 
 
 def make_folder(path: Path) -> None:

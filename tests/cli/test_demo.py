@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 
 
 def mean_average_precision(vectors, tracks):

@@ -74,10 +74,10 @@ def inputs(cli, given, monkeypatch):
     Path("phone.json").write_text(report())
     # The demo's training and timing take seconds, and write nothing.
     model = half_model(128, 8)
-    monkeypatch.setattr("halfhash.evaluation._demo.trainer.train", lambda *_, **__: model)
+    monkeypatch.setattr("halfhash.cli._demo.trainer.train", lambda *_, **__: model)
     # A plot of real times would have another size on each run.
     monkeypatch.setattr(
-        "halfhash.evaluation._quality_plot.best_batch_times",
+        "halfhash.evaluation._plots.quality.best_batch_times",
         lambda models, _: {each.fingerprint: each.n_bits for each in models},
     )
 

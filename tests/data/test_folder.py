@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from skimage import data
 
 from halfhash.data import tracks_from_photos
-from halfhash.data._folder import photo_files
+from halfhash.data._tracks.from_photos import photo_files
 
 PHOTO = data.camera()[80:240, 180:340]
 

@@ -48,6 +48,6 @@ def test_every_photo_is_credited(sample):
 
 
 def test_loading_needs_only_numpy():
-    code = "import sys, halfhash.data._sample as s; s.load_sample(); print(*sys.modules)"
+    code = "import sys, halfhash.data as s; s.load_sample(); print(*sys.modules)"
     modules = set(run(sys.executable, "-c", code).decode().split())
     assert not modules & {"cv2", "skimage", "scipy", "sklearn"}

@@ -160,7 +160,7 @@ def test_what_is_ambiguous_is_refused_with_its_place(table, text, cause):
     [("2.5", 2.5), ("1e-3", 0.001), ('" 7"', 7), ("\u22123", -3), ("true", 1), ("9" * 20, 1e20)],
 )
 def test_one_other_cell_far_down_whole_numbers_keeps_its_value(table, monkeypatch, cell, value):
-    monkeypatch.setattr("halfhash.data._table.BLOCK_CELLS", 20)
+    monkeypatch.setattr("halfhash.data._formats.table.reader.BLOCK_CELLS", 20)
     text, rows = "300,2\n" * 70, [[300, 2]] * 70
     assert table(f"{text}4,{cell}\n{text}").tolist() == [*rows, [4, value], *rows]
 

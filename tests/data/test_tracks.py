@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 from skimage import data
 
 from halfhash.data._photos import Keypoints
-from halfhash.data._tracks import join, make_tracks
-from halfhash.data._views import ViewSettings
+from halfhash.data._tracks.synthesis import join, make_tracks
+from halfhash.data._tracks.views import ViewSettings
 
 FEW = ViewSettings(n_views=6)
 PHOTOS = [data.gravel()[:160, :200], np.zeros((50, 60), np.uint8), data.camera()[80:260, 170:350]]

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import halfhash
-from halfhash.evaluation import _emulation, count_instructions, read_device_reports
+from halfhash.evaluation import count_instructions, read_device_reports
+from halfhash.evaluation._devices import emulation
 from halfhash.export import build
 from halfhash.export._compiler import find_compiler
 from halfhash.export._targets import TARGETS
@@ -75,8 +76,8 @@ def counts_on_m4(tmp_path_factory):
     find_compiler(target, None, "hard").run(*flags, *sources)
     symbols = run(program("nm"), folder / "counted").decode()
     marks = (int(re.search(rf"(\w+) . {name}\n", symbols)[1], 16) & ~1 for name in ("begin", "end"))
-    command = _emulation.emulator_command(target)
-    idle, loop, header = _emulation.trace(command, folder / "counted", *marks)
+    command = emulation.emulator_command(target)
+    idle, loop, header = emulation.trace(command, folder / "counted", *marks)
     return {"loop": loop - idle, "header": header - idle}
 
 
@@ -95,7 +96,7 @@ def test_an_instruction_that_qemu_takes_back_is_not_counted():
 
     stopped = b"Stopped execution of TB chain before 0x7f00 [00000014] \n"
     chunks = [line(0x110) + line(0x10) + line(0x14), stopped + line(0x14), line(0x120) + line(0x20)]
-    assert _emulation.count_between(chunks, 0x10, 0x20) == [3]
+    assert emulation.count_between(chunks, 0x10, 0x20) == [3]
 
 
 @pytest.mark.parametrize(
@@ -112,5 +113,5 @@ def test_each_qemu_gets_its_own_flag(tmp_path, monkeypatch, version, target, fla
     fake.write_text(f"#!/bin/sh\necho QEMU emulator version {version}\n")
     fake.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    command = _emulation.emulator_command(TARGETS[target])
+    command = emulation.emulator_command(TARGETS[target])
     assert [word for word in command[1:] if "step" in word or "insn" in word] == [flag]

@@ -6,7 +6,7 @@ import pytest
 
 import halfhash
 from halfhash.evaluation import matching, read_sequences, true_neighbors
-from halfhash.evaluation._pair_score import Pair, View, score_pairs
+from halfhash.evaluation._scores.image_pairs import Pair, View, score_pairs
 from tests.support import shared
 from tests.support.models import half_model
 from tests.support.scenes import write_sequence

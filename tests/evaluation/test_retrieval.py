@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.metrics import average_precision_score, precision_score, recall_score
 
 from halfhash.evaluation import retrieval
-from halfhash.evaluation._retrieval import score_codes
+from halfhash.evaluation._scores.retrieval import score_codes
 from tests.support.models import half_model
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from halfhash.bindings import available_kernels
-from halfhash.evaluation import _blas, _timing, coding_time
-from halfhash.evaluation._projection import Projection
+from halfhash.evaluation import _baseline, _timing, coding_time
+from halfhash.evaluation._baseline import Projection
 from tests.support.models import half_model, random_rows
 
 
@@ -82,8 +82,8 @@ def test_unusable_rows_are_refused(rows, message):
     ],
 )
 def test_a_blas_kernel_below_the_cpu_is_found(monkeypatch, cpu, blas, expected):
-    monkeypatch.setattr(_blas, "available_kernels", lambda: ["scalar", *cpu.split()])
-    assert _blas.faster_kernel(blas) == expected
+    monkeypatch.setattr(_baseline, "available_kernels", lambda: ["scalar", *cpu.split()])
+    assert _baseline.faster_kernel(blas) == expected
 
 
 def test_the_projection_computes_every_bit_of_every_row():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from tests.support import ROOT, oracle, program, run
 from tests.support.scenes import write_sequence
 

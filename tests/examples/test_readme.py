@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import halfhash
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from tests.export.packages import snippet
 from tests.support import ROOT, oracle, program, run
 

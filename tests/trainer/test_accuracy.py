@@ -2,7 +2,7 @@ import pytest
 
 import halfhash
 from benchmarks import datasets, sift10k
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from tests.support import shared
 
 

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import halfhash
 from benchmarks.datasets import cifar10_gist
-from halfhash.evaluation._retrieval import score_codes
+from halfhash.evaluation import score_codes
 from halfhash.trainer import ITQ, LSH, SH
 from halfhash.trainer._centred import Centred
 from halfhash.trainer._pca import principal_axes

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.data._sample import load_sample
+from halfhash.data import load_sample
 from halfhash.evaluation import retrieval
 from halfhash.trainer._candidates import PackedBits, half_tests
 from halfhash.trainer._labels import Labels

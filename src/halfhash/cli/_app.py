@@ -10,16 +10,17 @@ import typer
 from halfhash import __version__
 from halfhash._extras import MissingExtraError
 from halfhash._progress import shown_by
-from halfhash.cli._bench import bench
-from halfhash.cli._build import build
-from halfhash.cli._demo import demo
-from halfhash.cli._encode import encode
-from halfhash.cli._evaluate import evaluate
-from halfhash.cli._export import export
-from halfhash.cli._inspect import inspect
-from halfhash.cli._match import match
-from halfhash.cli._output import note, progress_bars
-from halfhash.cli._train import TrainCommand, train
+from halfhash.cli._commands.bench import bench
+from halfhash.cli._commands.build import build
+from halfhash.cli._commands.demo import demo
+from halfhash.cli._commands.encode import encode
+from halfhash.cli._commands.evaluate import evaluate
+from halfhash.cli._commands.export import export
+from halfhash.cli._commands.inspect import inspect
+from halfhash.cli._commands.match import match
+from halfhash.cli._commands.train import TrainCommand, train
+from halfhash.cli._output.console import note, progress_bars
+from halfhash.cli._signals import unwind_on_termination
 
 app = typer.Typer(
     help="Turn feature vectors into short binary codes, with the same bits on every device.",
@@ -62,7 +63,7 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
-    with warnings.catch_warnings(), shown_by(progress_bars()):
+    with unwind_on_termination(), warnings.catch_warnings(), shown_by(progress_bars()):
         warnings.showwarning = _show_warning
         try:
             app(arguments, prog_name="halfhash")

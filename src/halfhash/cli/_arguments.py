@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from halfhash.cli._output import is_stdout
+from halfhash.cli._output.console import is_stdout
 
 MODEL_HELP = "A .hhm file, or the bundled sift-64, sift-128 or sift-256."
 

@@ -1,57 +1,120 @@
-"""`halfhash demo`"""
+"""The whole path on the bundled sample: train, score on unseen photos, export and time."""
 
+import time
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import euclidean_distances, label_ranking_average_precision_score
 
-from halfhash.cli._arguments import Json
-from halfhash.cli._output import (
-    count,
-    hexadecimal,
-    json_fields,
-    say,
-    say_fields,
-    say_json,
-    say_table,
-)
-from halfhash.cli._timing_tables import say_legend, say_timing
+from halfhash import export, trainer
+from halfhash._files import StrPath, check_output, make_folder, together
+from halfhash.bindings import Model
+from halfhash.data import load_sample
+from halfhash.evaluation import CodingTime, coding_time, retrieval
+from halfhash.trainer._registry import DEFAULT_METHOD
 
-_USES = {
-    "model": "the model, for halfhash.load and the other commands",
-    "header": "C that stands alone: include it and call sift_encode_u8(x, code)",
-    "blob": "the blob, for the C runtime",
-}
+_N_BITS = 128
+_FILE_NAMES = {"model": "sift.hhm", "header": "sift.h", "blob": "sift.bin"}
 
 
-def demo(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")
-    ] = Path("halfhash-demo"),
-    as_json: Json = False,
-) -> None:
-    """Train, score, export and time a model on bundled SIFT data."""
-    from halfhash.evaluation._demo import run_demo
+@dataclass(frozen=True)
+class Score:
+    name: str
+    n_bytes: int
+    mean_average_precision: float
 
-    result = run_demo(output)
-    if as_json:
-        say_json(json_fields(result))
-        return
-    say(
-        f"Trained {result.n_bits} bits on {result.n_training_rows:,} SIFT descriptors from "
-        f"{count(result.n_training_photos, 'photo')}, in {result.training_seconds:.1f} s."
+
+@dataclass(frozen=True)
+class Demo:
+    method: str
+    n_bits: int
+    fingerprint: int
+    n_training_rows: int
+    n_training_photos: int
+    training_seconds: float
+    n_held_out_photos: int
+    n_queries: int
+    n_database: int
+    scores: tuple[Score, ...]
+    files: dict[str, str]
+    timing: CodingTime
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The first row of each track is a query, which should find the track's other rows."""
+
+    rows: NDArray[np.uint8]
+    tracks: NDArray[np.int64]
+
+    @property
+    def is_query(self) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self.tracks)), np.unique(self.tracks, return_index=True)[1])
+
+    def by_hamming(self, model: Model) -> float:
+        query = self.is_query
+        return retrieval(
+            model,
+            self.rows[~query],
+            self.rows[query],
+            database_labels=self.tracks[~query],
+            query_labels=self.tracks[query],
+        ).mean_average_precision
+
+    def by_euclidean(self) -> float:
+        query = self.is_query
+        distances = euclidean_distances(self.rows[query], self.rows[~query], squared=True)
+        relevant = self.tracks[query, None] == self.tracks[~query]
+        return float(label_ranking_average_precision_score(relevant, -distances))
+
+
+@together()
+def run_demo(folder: StrPath) -> Demo:
+    """Write a model, its header and its blob into `folder`, and say how well and fast it codes."""
+    files = _prepare(Path(folder))
+    sample = load_sample()
+    held, seen = sample.held_out, ~sample.held_out
+
+    start = time.perf_counter()
+    model = trainer.train(
+        sample.descriptors[seen], sample.tracks[seen], n_bits=_N_BITS, random_state=0
     )
-    say(
-        f"\nIn {count(result.n_held_out_photos, 'photo')} kept out of training, "
-        f"{result.n_queries:,} keypoints each look for their other views "
-        f"among {result.n_database:,}:\n"
+    seconds = time.perf_counter() - start
+
+    random = trainer.train(sample.descriptors[seen], method="rhalf", n_bits=_N_BITS, random_state=0)
+    search = Search(sample.descriptors[held], sample.tracks[held])
+    scores = (
+        Score("rhalf (random tests)", model.n_bytes, search.by_hamming(random)),
+        Score(f"{DEFAULT_METHOD} (trained)", model.n_bytes, search.by_hamming(model)),
+        Score("SIFT, uncompressed", search.rows[0].nbytes, search.by_euclidean()),
     )
-    say_table(
-        ["Descriptor", "Bytes", "Mean average precision"],
-        ([s.name, str(s.n_bytes), f"{s.mean_average_precision:.3f}"] for s in result.scores),
+
+    model.save(files["model"])
+    export.write(model, files["header"], to="header")
+    export.write(model, files["blob"], to="blob")
+    return Demo(
+        method=DEFAULT_METHOD,
+        n_bits=model.n_bits,
+        fingerprint=model.fingerprint,
+        n_training_rows=int(seen.sum()),
+        n_training_photos=len(np.unique(sample.photos[seen])),
+        training_seconds=seconds,
+        n_held_out_photos=len(np.unique(sample.photos[held])),
+        n_queries=int(search.is_query.sum()),
+        n_database=int((~search.is_query).sum()),
+        scores=scores,
+        files=files,
+        timing=coding_time(model, sample.descriptors),
     )
-    say()
-    say_timing("Coding time", result.timing)
-    say_legend(result.timing)
-    say(f"\nWrote, with fingerprint {hexadecimal(result.fingerprint)}:")
-    say_fields({f"  {path}": _USES[form] for form, path in result.files.items()})
+
+
+def _prepare(folder: Path) -> dict[str, str]:
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, and the demo writes a folder. Give another name.")
+    make_folder(folder)
+    files = {form: str(folder / name) for form, name in _FILE_NAMES.items()}
+    for path in files.values():
+        check_output(path)
+    return files

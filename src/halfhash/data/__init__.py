@@ -1,8 +1,32 @@
 """Read features and labels from files, or make them from photos."""
 
+from halfhash.data._codes import check_codes_output as check_codes_output
+from halfhash.data._codes import encode_into as encode_into
+from halfhash.data._codes import save_codes as save_codes
 from halfhash.data._codes import write_codes
-from halfhash.data._colmap import tracks_from_colmap
-from halfhash.data._folder import tracks_from_photos
+from halfhash.data._formats.arrays import Rows as Rows
+from halfhash.data._formats.arrays import split_key as split_key
+from halfhash.data._formats.colmap import COLMAP_SUFFIXES as COLMAP_SUFFIXES
+from halfhash.data._labelled import is_table as is_table
+from halfhash.data._labelled import read_labelled as read_labelled
+from halfhash.data._photos import MAX_SIDE as MAX_SIDE
+from halfhash.data._photos import SIFT_FEATURES as SIFT_FEATURES
+from halfhash.data._photos import Image as Image
+from halfhash.data._photos import detect_sift as detect_sift
+from halfhash.data._photos import read_photo as read_photo
+from halfhash.data._photos import shrink as shrink
+from halfhash.data._read import READERS as READERS
+from halfhash.data._read import open_rows as open_rows
 from halfhash.data._read import read
+from halfhash.data._sample import SAMPLE_FILE as SAMPLE_FILE
+from halfhash.data._sample import Sample as Sample
+from halfhash.data._sample import load_sample as load_sample
+from halfhash.data._tracks.from_colmap import tracks_from_colmap
+from halfhash.data._tracks.from_photos import photo_files as photo_files
+from halfhash.data._tracks.from_photos import tracks_from_photos
+from halfhash.data._tracks.synthesis import Tracks as Tracks
+from halfhash.data._tracks.synthesis import make_tracks as make_tracks
+from halfhash.data._tracks.views import ViewSettings as ViewSettings
 
+# The other names above are for halfhash's own packages, scripts and benchmarks.
 __all__ = ["read", "tracks_from_colmap", "tracks_from_photos", "write_codes"]

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from halfhash._files import StrPath, check_output, replacing
 from halfhash._progress import task
 from halfhash.bindings import RUNTIME_TYPES, Model, Rows, as_rows, check_model, non_finite_error
-from halfhash.data import _hex
-from halfhash.data._keys import split_key
+from halfhash.data._formats import hex
+from halfhash.data._formats.arrays import split_key
 from halfhash.data._read import open_rows
 
 _BLOCK_BYTES = 64 << 20
@@ -29,7 +29,7 @@ def _bvecs_of(codes: Codes) -> bytes:
 _FORMS: dict[str, Callable[[Codes], bytes]] = {
     ".npy": np.ndarray.tobytes,
     ".bvecs": _bvecs_of,
-    ".hex": _hex.lines_of,
+    ".hex": hex.lines_of,
 }
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data import _table
-from halfhash.data._faults import naming
-from halfhash.data._keys import split_key
-from halfhash.data._layout import LABEL_NAME
+from halfhash.data._formats.arrays import split_key
+from halfhash.data._formats.errors import naming
+from halfhash.data._formats.table import reader
+from halfhash.data._formats.table.layout import LABEL_NAME
+from halfhash.data._formats.table.reader import Table
 from halfhash.data._read import READERS, read
-from halfhash.data._table import Table
 
 _HEADING_ROWS = 3
 
@@ -54,7 +54,7 @@ def read_labelled(
 
 
 def is_table(file: Path) -> bool:
-    return READERS.get(file.suffix.lower()) is _table.read and file.is_file()
+    return READERS.get(file.suffix.lower()) is reader.read and file.is_file()
 
 
 def _read_labels(labels: str, option: str) -> NDArray[Any]:

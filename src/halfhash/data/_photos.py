@@ -58,11 +58,17 @@ def read_photo(path: StrPath, max_side: int | None = MAX_SIDE) -> Image:
         raise ValueError(
             f"{path} is damaged, or is not an image that OpenCV reads. Save it as JPEG or PNG."
         )
-    if max_side is None or max(image.shape) <= max_side:
+    return image if max_side is None else shrink(image, max_side)
+
+
+def shrink(image: Image, max_side: int = MAX_SIDE) -> Image:
+    """Scale the image down, if need be, so that no side is longer than `max_side`."""
+    if max(image.shape) <= max_side:
         return image
     size = [max(1, round(side * max_side / max(image.shape))) for side in image.shape[::-1]]
-    smaller: Image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    return smaller
+    cv2 = require("cv2")
+    resized: Image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    return resized
 
 
 def detect_sift(image: Image) -> Keypoints:

@@ -10,28 +10,16 @@ from typing import Any
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath
-from halfhash.data import (
-    _colmap_descriptors,
-    _hdf5,
-    _hex,
-    _image,
-    _lowe,
-    _mat,
-    _npy,
-    _npz,
-    _opencv,
-    _table,
-    _vecs,
-)
-from halfhash.data._faults import naming
-from halfhash.data._keys import split_key
-from halfhash.data._rows import Rows
+from halfhash.data._formats import colmap, hdf5, hex, image, lowe, matlab, npy, opencv, vecs
+from halfhash.data._formats.arrays import Rows, split_key
+from halfhash.data._formats.errors import naming
+from halfhash.data._formats.table import reader as table
 
 # These formats stay open while their rows are read.
 _OPENERS: dict[str, Callable[[Path, str | None], AbstractContextManager[Rows]]] = {
-    ".mat": _mat.open_rows,
-    ".h5": _hdf5.open_rows,
-    ".hdf5": _hdf5.open_rows,
+    ".mat": matlab.open_rows,
+    ".h5": hdf5.open_rows,
+    ".hdf5": hdf5.open_rows,
 }
 
 
@@ -43,18 +31,18 @@ def _read_whole(file: Path, key: str | None) -> NDArray[Any]:
 # The formats that hold arrays, which images do not.
 # A reader raises ValueError with the cause and the remedy. `read` adds the file's name.
 READERS: dict[str, Callable[[Path, str | None], NDArray[Any]]] = {
-    ".npy": _npy.read,
-    ".npz": _npz.read,
-    ".fvecs": _vecs.read,
-    ".bvecs": _vecs.read,
-    ".ivecs": _vecs.read,
-    ".hex": _hex.read,
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), _table.read),
+    ".npy": npy.read_npy,
+    ".npz": npy.read_npz,
+    ".fvecs": vecs.read,
+    ".bvecs": vecs.read,
+    ".ivecs": vecs.read,
+    ".hex": hex.read,
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
     **dict.fromkeys(_OPENERS, _read_whole),
-    **dict.fromkeys(_colmap_descriptors.SUFFIXES, _colmap_descriptors.read),
-    ".sift": _lowe.read,
-    ".key": _lowe.read,
-    **dict.fromkeys((*_opencv.SUFFIXES, ".gz"), _opencv.read),
+    **dict.fromkeys(colmap.COLMAP_SUFFIXES, colmap.read),
+    ".sift": lowe.read,
+    ".key": lowe.read,
+    **dict.fromkeys((*opencv.SUFFIXES, ".gz"), opencv.read),
 }
 
 
@@ -104,7 +92,7 @@ def _locate(path: StrPath, key: str | None) -> tuple[Path, str | None]:
 
 
 def _reader_of(file: Path) -> Callable[[Path, str | None], NDArray[Any]]:
-    readers = READERS | dict.fromkeys(_image.SUFFIXES, _image.read)
+    readers = READERS | dict.fromkeys(image.SUFFIXES, image.read)
     if not file.is_file():
         raise ValueError(f"it is a {'folder' if file.is_dir() else 'stream'}. Name a file.")
     if file.suffix.lower() not in readers:

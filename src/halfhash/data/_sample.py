@@ -1,7 +1,7 @@
 """The bundled sample of real SIFT tracks. sample/CREDITS.md names its photos."""
 
 from dataclasses import dataclass
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,5 @@ class Sample:
 
 
 def load_sample() -> Sample:
-    path = files("halfhash.data") / "sample" / SAMPLE_FILE
-    with path.open("rb") as file, np.load(file) as arrays:
+    with np.load(Path(__file__).parent / "sample" / SAMPLE_FILE) as arrays:
         return Sample(**arrays)

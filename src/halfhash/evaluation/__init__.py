@@ -1,17 +1,42 @@
 """Describe a model, and measure how good its codes are and how fast they are made."""
 
-from halfhash.evaluation._device_plot import plot_devices
-from halfhash.evaluation._device_report import DeviceReport, read_device_reports
-from halfhash.evaluation._emulation import count_instructions
+import sys as _sys
+
+from halfhash.evaluation._baseline import Projection as Projection
+from halfhash.evaluation._baseline import blas_kernel as blas_kernel
+from halfhash.evaluation._baseline import openblas_kernels as openblas_kernels
+from halfhash.evaluation._devices.emulation import count_instructions
+from halfhash.evaluation._devices.report import INSTRUCTIONS as INSTRUCTIONS
+from halfhash.evaluation._devices.report import Cost as Cost
+from halfhash.evaluation._devices.report import DeviceReport, read_device_reports
+from halfhash.evaluation._devices.report import KernelCosts as KernelCosts
 from halfhash.evaluation._matches import Matches, match_files
-from halfhash.evaluation._matching import Matching, matching
-from halfhash.evaluation._neighbors import true_neighbors
-from halfhash.evaluation._quality_plot import plot_quality
-from halfhash.evaluation._retrieval import Retrieval, retrieval
-from halfhash.evaluation._sequences import read_sequences
+from halfhash.evaluation._matches import check_matches_output as check_matches_output
+from halfhash.evaluation._plots.devices import plot_devices
+from halfhash.evaluation._plots.figures import check_plot_output as check_plot_output
+from halfhash.evaluation._plots.figures import new_figure as new_figure
+from halfhash.evaluation._plots.quality import plot_quality
+from halfhash.evaluation._scores.image_pairs import Pair as Pair
+from halfhash.evaluation._scores.image_pairs import Search as Search
+from halfhash.evaluation._scores.image_pairs import View as View
+from halfhash.evaluation._scores.image_pairs import score_pairs as score_pairs
+from halfhash.evaluation._scores.matching import N_KEYPOINTS as N_KEYPOINTS
+from halfhash.evaluation._scores.matching import Matching, matching, read_sequences
+from halfhash.evaluation._scores.matching import check_takes_sift as check_takes_sift
+from halfhash.evaluation._scores.neighbors import true_neighbors
+from halfhash.evaluation._scores.retrieval import Codes as Codes
+from halfhash.evaluation._scores.retrieval import Retrieval, retrieval
+from halfhash.evaluation._scores.retrieval import score_codes as score_codes
+from halfhash.evaluation._scores.sequence_files import PairFiles as PairFiles
+from halfhash.evaluation._scores.sequence_files import find_pairs as find_pairs
+from halfhash.evaluation._summary import Kind as Kind
 from halfhash.evaluation._summary import Summary, summary
 from halfhash.evaluation._timing import CodingTime, coding_time
+from halfhash.evaluation._timing import RowTime as RowTime
+from halfhash.evaluation._timing import best_batch_times as best_batch_times
+from halfhash.evaluation._timing import cpu_name as cpu_name
 
+# The other names above are for halfhash's own packages, scripts and benchmarks.
 __all__ = [
     "CodingTime",
     "DeviceReport",
@@ -31,3 +56,15 @@ __all__ = [
     "summary",
     "true_neighbors",
 ]
+
+# A pickle names the module of its class. These are the modules that have moved since release 1.
+_MOVED = {
+    "_device_report": "_devices.report",
+    "_matching": "_scores.matching",
+    "_pair_score": "_scores.image_pairs",
+    "_retrieval": "_scores.retrieval",
+    "_sequences": "_scores.matching",
+}
+_sys.modules.update(
+    {f"{__name__}.{old}": _sys.modules[f"{__name__}.{new}"] for old, new in _MOVED.items()}
+)

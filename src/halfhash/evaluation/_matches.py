@@ -8,15 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash._extras import require
 from halfhash._files import StrPath, check_output, replacing
 from halfhash.bindings import Model, check_model, match
-from halfhash.data._keys import split_key
-from halfhash.data._photos import MAX_SIDE, Image, detect_sift, read_photo
-from halfhash.data._read import READERS, read
-from halfhash.evaluation._figures import check_plot_output
-from halfhash.evaluation._match_plot import draw_matches
-from halfhash.evaluation._sequences import check_takes_sift
+from halfhash.data import READERS, Image, detect_sift, read, read_photo, shrink, split_key
+from halfhash.evaluation._plots.figures import check_plot_output
+from halfhash.evaluation._plots.matches import draw_matches
+from halfhash.evaluation._scores.matching import check_takes_sift
 
 Points = NDArray[np.float64]
 
@@ -145,19 +142,10 @@ def _encode_file(
             return np.atleast_2d(model.encode(rows)), None, None
         except ValueError as error:
             raise ValueError(f"Cannot encode {source}: {error}") from None
-    photo = _read_photo(source)
+    image = read_photo(source, max_side=None)
+    photo = _Photo(shrink(image), image.shape[::-1])
     check_takes_sift(model)
     keypoints = detect_sift(photo.image)
     # A pixel's centre has whole coordinates, so the corner that stays put is at -0.5.
     points = (keypoints.points + 0.5) * photo.size / photo.image.shape[::-1] - 0.5
     return model.encode(keypoints.descriptors), points, photo
-
-
-def _read_photo(path: StrPath) -> _Photo:
-    image = read_photo(path, max_side=None)
-    size = image.shape[::-1]
-    if max(size) > MAX_SIDE:
-        cv2 = require("cv2")
-        smaller = [max(1, round(side * MAX_SIDE / max(size))) for side in size]
-        image = cv2.resize(image, smaller, interpolation=cv2.INTER_AREA)
-    return _Photo(image, size)

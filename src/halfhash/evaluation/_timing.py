@@ -22,8 +22,7 @@ from halfhash.bindings import (
     check_model,
     random_rows,
 )
-from halfhash.evaluation._blas import blas_kernel, faster_kernel
-from halfhash.evaluation._projection import Projection
+from halfhash.evaluation._baseline import Projection, blas_kernel, faster_kernel
 
 _MAX_ROWS = 10_000
 _MAX_PYTHON_CALLS = 500
@@ -116,7 +115,7 @@ def coding_time(model: Model, X: ArrayLike | None = None) -> CodingTime:
         n_features=model.n_features,
         n_bits=model.n_bits,
         dtype=sample.dtype.name,
-        cpu=_cpu_name(),
+        cpu=cpu_name(),
         blas=blas,
         faster_blas_kernel=faster_kernel(blas),
         kernels=kernels,
@@ -207,7 +206,7 @@ def _sample(model: Model, rows: ArrayLike | None) -> Rows:
     return np.ascontiguousarray(first)
 
 
-def _cpu_name() -> str:
+def cpu_name() -> str:
     info = Path("/proc/cpuinfo")
     found = re.search(r"^model name\s*: (.+)$", info.read_text() if info.exists() else "", re.M)
     return found[1] if found else platform.processor() or platform.machine()

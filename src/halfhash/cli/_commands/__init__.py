@@ -1,0 +1,1 @@
+"""One module for each subcommand. Slow imports wait until the command runs."""

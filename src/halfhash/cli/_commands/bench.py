@@ -1,0 +1,110 @@
+"""`halfhash bench`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import halfhash
+from halfhash._progress import task
+from halfhash.cli._arguments import Json, concerning, plot_option
+from halfhash.cli._output.console import count, say_json, say_json_by_model, say_written
+from halfhash.cli._output.timings import say_comparison, say_legend, say_timing
+
+if TYPE_CHECKING:
+    from halfhash.evaluation import DeviceReport
+
+_DEFAULT_MODEL = "sift-256"
+
+
+def bench(
+    model_names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL",
+            help=f"Models, or .json reports from devices. The default is {_DEFAULT_MODEL}.",
+        ),
+    ] = None,
+    data: Annotated[
+        str | None,
+        typer.Option(
+            "--data", metavar="DATA", help="Time these rows, in their type, and not random ones."
+        ),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            "--target", metavar="TARGET", help="Count instructions on this target, under QEMU."
+        ),
+    ] = None,
+    plot: Annotated[Path | None, plot_option("a target's counts, or reports")] = None,
+    as_json: Json = False,
+) -> None:
+    """Time encoding beside a projection of the same size.
+
+    It times each kernel of this CPU, counts instructions for a --target, or shows the reports
+    that the harness printed on devices.
+    """
+    names = model_names or [_DEFAULT_MODEL]
+    files = [name for name in names if name.lower().endswith(".json")]
+    if not files and target is None:
+        if plot:
+            raise ValueError("--plot draws devices. Give it --target, or .json reports.")
+        _bench_here(names, data, as_json)
+        return
+    if data is not None:
+        raise ValueError(
+            "--data is for this CPU alone: the harness has its own rows. Leave it out."
+        )
+    if files and (target is not None or files != names):
+        raise ValueError("Reports are already measured. Give them without models or --target.")
+    _bench_devices(names, target, plot, as_json)
+
+
+def _bench_devices(names: list[str], target: str | None, plot: Path | None, as_json: bool) -> None:
+    from halfhash.cli._output.devices import say_reports
+    from halfhash.evaluation import check_plot_output
+
+    if plot:
+        check_plot_output(plot, names)
+    if target is None:
+        reports = [r for name in names for r in halfhash.evaluation.read_device_reports(name)]
+    else:
+        reports = _count_instructions(names, target)
+    if as_json:
+        say_json([report.to_dict() for report in reports])
+    else:
+        say_reports(reports)
+    if plot:
+        halfhash.evaluation.plot_devices(reports, plot)
+        if not as_json:
+            say_written(plot, count(len(reports), "report"))
+
+
+def _count_instructions(names: list[str], target: str) -> list["DeviceReport"]:
+    models = {name: halfhash.load(name) for name in names}
+    return [
+        replace(halfhash.evaluation.count_instructions(model, target), device=f"{name} on {target}")
+        for name, model in models.items()
+    ]
+
+
+def _bench_here(names: list[str], data: str | None, as_json: bool) -> None:
+    models = {name: halfhash.load(name) for name in names}
+    rows = None if data is None else halfhash.data.read(data)
+    timings = {}
+    with task("Timing", len(models)) as advance:
+        for name, model in models.items():
+            with concerning(f"time {name} on {data or 'random rows'}"):
+                timings[name] = halfhash.evaluation.coding_time(model, rows)
+            advance(1)
+    if as_json:
+        say_json_by_model(models, timings)
+        return
+    for name, timing in timings.items():
+        say_timing(name, timing)
+    if len(models) > 1:
+        summaries = {name: halfhash.evaluation.summary(model) for name, model in models.items()}
+        say_comparison(summaries, timings)
+    say_legend(timing)

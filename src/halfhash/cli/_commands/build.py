@@ -1,0 +1,81 @@
+"""`halfhash build`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import halfhash
+from halfhash._files import check_output
+from halfhash.cli._arguments import MODEL_HELP, Json
+from halfhash.cli._output.console import count, say_fields, say_json, say_table, say_written
+
+
+def build(
+    model_name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[MODEL]", help=f"{MODEL_HELP} With none, the library takes any model."
+        ),
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option("--target", metavar="TARGET", help="The device: see --list.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
+    ] = None,
+    cc: Annotated[
+        str | None,
+        typer.Option(
+            "--cc",
+            metavar="COMMAND",
+            help="Your own GCC or Clang, with any flags, in place of zig.",
+        ),
+    ] = None,
+    float_abi: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ABI", help="For Cortex-M: hard, softfp or soft, as in your firmware."
+        ),
+    ] = None,
+    list_targets: Annotated[bool, typer.Option("--list", help="Show the targets.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Cross-compile the library and the timing harness for a device."""
+    if list_targets:
+        _show_targets(as_json)
+        return
+    if target is None or output is None:
+        raise ValueError("Give both --target TARGET and -o DIR. --list shows the targets.")
+    if model_name is not None and output.is_dir():
+        from halfhash.export._build import BLOB_NAME
+
+        check_output(output / BLOB_NAME, [model_name])
+    model = None if model_name is None else halfhash.load(model_name)
+    built = halfhash.export.build(model, output, target=target, cc=cc, float_abi=float_abi)
+    if as_json:
+        harness = built.harness and str(built.harness)
+        say_json(asdict(built) | {"harness": harness, "files": list(map(str, built.files))})
+        return
+    say_written(output, f"the library for {target}. halfhash-usage.txt there says how to use it")
+    share = f", of which the model takes {built.model_bytes:,}" if model else ""
+    fields = {
+        "Kinds": "HALF alone" if built.half_only else "all",
+        "Float ABI": built.float_abi,
+        "Flash": f"up to {count(built.flash_bytes, 'byte')}{share}",
+        "Static RAM": count(built.ram_bytes, "byte"),
+        "Harness": built.harness or "sources only",
+    }
+    say_fields({name: value for name, value in fields.items() if value})
+
+
+def _show_targets(as_json: bool) -> None:
+    from halfhash.export._targets import TARGETS
+
+    if as_json:
+        shown = "name", "triple", "float_abis", "emulator"
+        say_json([{key: getattr(target, key) for key in shown} for target in TARGETS.values()])
+        return
+    rows = [(t.name, ", ".join(t.float_abis), " ".join(t.emulator)) for t in TARGETS.values()]
+    say_table(["Target", "Float ABIs, default first", "Emulator"], rows, text_columns=3)

@@ -1,0 +1,57 @@
+"""`halfhash demo`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfhash.cli._arguments import Json
+from halfhash.cli._output.console import (
+    count,
+    hexadecimal,
+    json_fields,
+    say,
+    say_fields,
+    say_json,
+    say_table,
+)
+from halfhash.cli._output.timings import say_legend, say_timing
+
+_USES = {
+    "model": "the model, for halfhash.load and the other commands",
+    "header": "C that stands alone: include it and call sift_encode_u8(x, code)",
+    "blob": "the blob, for the C runtime",
+}
+
+
+def demo(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")
+    ] = Path("halfhash-demo"),
+    as_json: Json = False,
+) -> None:
+    """Train, score, export and time a model on bundled SIFT data."""
+    from halfhash.cli._demo import run_demo
+
+    result = run_demo(output)
+    if as_json:
+        say_json(json_fields(result))
+        return
+    say(
+        f"Trained {result.n_bits} bits on {result.n_training_rows:,} SIFT descriptors from "
+        f"{count(result.n_training_photos, 'photo')}, in {result.training_seconds:.1f} s."
+    )
+    say(
+        f"\nIn {count(result.n_held_out_photos, 'photo')} kept out of training, "
+        f"{result.n_queries:,} keypoints each look for their other views "
+        f"among {result.n_database:,}:\n"
+    )
+    say_table(
+        ["Descriptor", "Bytes", "Mean average precision"],
+        ([s.name, str(s.n_bytes), f"{s.mean_average_precision:.3f}"] for s in result.scores),
+    )
+    say()
+    say_timing("Coding time", result.timing)
+    say_legend(result.timing)
+    say(f"\nWrote, with fingerprint {hexadecimal(result.fingerprint)}:")
+    say_fields({f"  {path}": _USES[form] for form, path in result.files.items()})

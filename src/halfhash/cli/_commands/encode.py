@@ -1,0 +1,71 @@
+"""`halfhash encode`"""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import halfhash
+from halfhash.cli._arguments import Jobs, Json, ModelName, check_stdout_is_free, concerning
+from halfhash.cli._output.console import count, hexadecimal, say_json, say_written
+from halfhash.data import (
+    Rows,
+    check_codes_output,
+    encode_into,
+    is_table,
+    open_rows,
+    read_labelled,
+    split_key,
+)
+
+
+def encode(
+    model_name: ModelName,
+    data: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATA", help="Feature vectors, one to a row. FILE:KEY names an array in a file."
+        ),
+    ],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="A .npy, .bvecs or .hex file."),
+    ],
+    labels: Annotated[
+        str | None,
+        typer.Option("--labels", "-l", metavar="COLUMN", help="A table's column to leave out."),
+    ] = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Turn each row of features into a binary code."""
+    check_stdout_is_free(as_json, output)
+    check_codes_output(output, [model_name, split_key(data)[0]])
+    model = halfhash.load(model_name)
+    with _features(data, labels, model.n_features) as rows, concerning(f"encode {data}"):
+        n_rows = encode_into(output, model, rows, jobs)
+    if as_json:
+        say_json(
+            {
+                "path": str(output),
+                "n_rows": n_rows,
+                "n_bits": model.n_bits,
+                "n_bytes": model.n_bytes,
+                "fingerprint": hexadecimal(model.fingerprint),
+                "kernel": model.kernel,
+            }
+        )
+    else:
+        size = f"{count(n_rows, 'code')} of {count(model.n_bits, 'bit')}"
+        say_written(output, f"{size}, by the {model.kernel} kernel")
+
+
+def _features(data: str, labels: str | None, n_features: int) -> AbstractContextManager[Rows]:
+    if is_table(split_key(data)[0]):
+        return nullcontext(Rows.of(read_labelled(data, labels, n_features)[0]))
+    if labels is not None:
+        raise ValueError(
+            f"--labels names a column of a text table, and {data} is not one. Omit it."
+        )
+    return open_rows(data)

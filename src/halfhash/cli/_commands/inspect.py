@@ -1,0 +1,113 @@
+"""`halfhash inspect`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import typer
+
+import halfhash
+from halfhash.cli._arguments import Json, ModelName, concerning
+from halfhash.cli._output.console import (
+    count,
+    hexadecimal,
+    json_fields,
+    say,
+    say_fields,
+    say_json,
+    say_table,
+)
+
+if TYPE_CHECKING:
+    from halfhash.evaluation import Kind, Summary
+
+_CURVE_TITLES = {"jsd": "JSD", "bayes_error_bound": "Bayes error bound"}
+_LOPSIDED = 0.1
+_MOST_LISTED = 12
+
+
+def inspect(
+    model_name: ModelName,
+    data: Annotated[
+        str | None,
+        typer.Option(
+            "--data", metavar="DATA", help="Count bit balance on these rows, not the training rows."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a model takes and gives, and how it was trained."""
+    model = halfhash.load(model_name)
+    rows = None if data is None else halfhash.data.read(data)
+    with concerning(f"encode {data}" if data else f"read {model_name}"):
+        summary = halfhash.evaluation.summary(model, rows)
+    if as_json:
+        say_json(json_fields(summary))
+        return
+    say_fields(_fields(summary) | _balance_fields(summary, data))
+    per_bit = summary.training.get("per_bit", {})
+    if curves := {title: per_bit[key] for key, title in _CURVE_TITLES.items() if key in per_bit}:
+        say("\nOn the training rows (a bound above 1 says nothing):\n")
+        _say_curves(curves, summary.n_bits)
+
+
+def _fields(summary: "Summary") -> dict[str, object]:
+    """A blob keeps no record of its training, so those fields may be absent."""
+    training, bits = summary.training, count(summary.n_bits, "bit")
+    fields = {
+        "Input": count(summary.n_features, "feature"),
+        "Code": f"{bits} in {count(summary.n_bytes, 'byte')}",
+        "Kinds of bit": ", ".join(f"{kind.n_bits:,} {kind.name}" for kind in summary.kinds),
+        **{f"{kind.name.title()} bits": _details(kind) for kind in summary.kinds},
+        "Size as a blob": count(summary.model_bytes, "byte"),
+        "Fingerprint": hexadecimal(summary.fingerprint),
+        "Kernel here": summary.kernel,
+        "Method": training.get("method"),
+        "From the method": summary.n_bits_from_method is not None
+        and f"{summary.n_bits_from_method:,} of {bits}",
+        "Parameters": " ".join(f"{k}={v}" for k, v in training.get("parameters", {}).items()),
+        "Trained on": "n_rows" in training and count(training["n_rows"], "row"),
+        "Values seen": summary.value_range and "{:g} to {:g}".format(*summary.value_range),
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _details(kind: "Kind") -> str:
+    text = f"{kind.weight_type} weights" if kind.weight_type else ""
+    if kind.n_factors:
+        text += f", up to {count(kind.n_factors, 'factor')} a bit"
+    if kind.n_anchors:
+        text += f", {count(kind.n_anchors, 'anchor')}, gamma {kind.gamma:g}"
+    return text
+
+
+def _balance_fields(summary: "Summary", data: str | None) -> dict[str, object]:
+    if (balance := summary.balance) is None:
+        return {"Bit balance": "not recorded: pass --data"}
+    low, median, high = np.quantile(balance, [0, 0.5, 1])
+    lopsided = [bit for bit, share in enumerate(balance) if min(share, 1 - share) < _LOPSIDED]
+    return {
+        "Bit balance": f"{low:.1%} to {high:.1%} ones, median {median:.1%}, "
+        f"on {data or 'the training rows'}",
+        f"Outside {_LOPSIDED:.0%}-{1 - _LOPSIDED:.0%}": _listed(lopsided),
+        "Stuck bits": _listed(summary.stuck_bits or ()),
+    }
+
+
+def _listed(bits: Sequence[int]) -> str:
+    numbers = ", ".join(map(str, bits[:_MOST_LISTED])) + ", ..." * (len(bits) > _MOST_LISTED)
+    return f"{count(len(bits), 'bit')}: {numbers}" if bits else "none"
+
+
+def _say_curves(curves: dict[str, list[Any]], n_bits: int) -> None:
+    """Each figure after 1, 2, 4, ... bits, and after the last."""
+    lengths = sorted({n_bits, *(1 << power for power in range(n_bits.bit_length()))})
+    say_table(
+        ["Bits", *curves],
+        ([str(n), *(_figure(curve[n - 1]) for curve in curves.values())] for n in lengths),
+        text_columns=0,
+    )
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.4f}"

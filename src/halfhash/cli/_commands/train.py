@@ -1,0 +1,179 @@
+"""`halfhash train`"""
+
+import ast
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from numpy.typing import NDArray
+from typer.core import TyperCommand
+
+import halfhash
+from halfhash._files import StrPath, check_output, together
+from halfhash.cli._arguments import Jobs, Json, check_stdout_is_free, concerning
+from halfhash.cli._output.console import count, json_fields, note, say_json, say_written
+from halfhash.data import (
+    COLMAP_SUFFIXES,
+    check_codes_output,
+    photo_files,
+    read_labelled,
+    save_codes,
+    split_key,
+)
+from halfhash.export._forms import FORMS
+
+_OPTION_FOR = {
+    "method": "--method",
+    "n_bits": "--bits",
+    "random_state": "--seed",
+    "n_jobs": "--jobs",
+}
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+class TrainCommand(TyperCommand):
+    """Lists the methods in its help. They import scikit-learn, so no other command waits."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
+
+        with formatter.section("Methods"):
+            formatter.write_text(
+                ", ".join(f"{m} (the default)" if m == DEFAULT_METHOD else m for m in METHODS)
+            )
+
+
+def train(
+    data: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATA",
+            help="Feature vectors (FILE or FILE:KEY), a folder of photos, or a COLMAP .db file.",
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The .hhm model file to write.")
+    ],
+    labels: Annotated[
+        str | None,
+        typer.Option(
+            "--labels",
+            "-l",
+            metavar="LABELS",
+            help="Each row's class or 0/1 tags: FILE, FILE:KEY or a column of the table. "
+            "Without it, k-means clusters are the classes.",
+        ),
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option("--method", "-m", metavar="NAME", help="One of those below.")
+    ] = None,
+    bits: Annotated[int, typer.Option("--bits", "-b", metavar="N", help="Code length.")] = 128,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="The same seed and data give the same model.")
+    ] = 0,
+    param: Annotated[
+        list[str] | None,
+        typer.Option("--param", "-p", metavar="K=V", help="A parameter of the method. Repeatable."),
+    ] = None,
+    codes: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also write the training rows' codes, as encode does: the learned ones, if any.",
+        ),
+    ] = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Learn a model from features, photos or a COLMAP database."""
+    sources = [data] if labels is None else [data, labels]
+    check_stdout_is_free(as_json, output, codes)
+    _check_outputs(output, codes, [split_key(source)[0] for source in sources])
+    parameters = dict(map(_parse_parameter, param or []))
+
+    from halfhash.trainer._registry import DEFAULT_METHOD
+    from halfhash.trainer._train import configure
+
+    method = DEFAULT_METHOD if method is None else method
+    estimator = configure(method, bits, seed, jobs, parameters)  # A typo must not wait for data.
+    X, y = _rows_and_labels(data, labels, output, codes, seed, jobs)
+    start = time.perf_counter()
+    with concerning(f"train on {' and '.join(sources)}"):
+        model = estimator.fit(X, y).model_
+    seconds = time.perf_counter() - start
+    learned = getattr(estimator, "codes_", None)
+    with together():  # Codes are of no use beside another model.
+        model.save(output)
+        if codes is not None:
+            save_codes(codes, model.encode(X, n_jobs=jobs) if learned is None else learned)
+    _warn_if_a_bundled_model_hides(output, model)
+    if as_json:
+        facts = {
+            "path": str(output),
+            "training_seconds": seconds,
+            "codes_path": codes and str(codes),
+            "codes": codes and ("encoded" if learned is None else "learned"),
+        }
+        say_json(facts | json_fields(halfhash.evaluation.summary(model)))
+        return
+    rows = f"{count(len(X), 'row')} of {count(model.n_features, 'feature')}"
+    size = count(model.n_bits, f"{method} bit")
+    say_written(output, f"{size} from {rows}, in {seconds:.1f} s", beside=codes)
+    if codes is not None:
+        content = count(len(X), "learned code")
+        if learned is None:
+            content = f"{count(len(X), 'encoded row')}, since {method} learns no codes of its own"
+        say_written(codes, content, beside=output)
+
+
+def _warn_if_a_bundled_model_hides(output: Path, model: halfhash.Model) -> None:
+    is_bare_name = str(output) == output.stem and output.is_file()
+    if is_bare_name and halfhash.load(str(output)) != model:
+        note(f"Warning: {output} also names a bundled model. To use yours, give ./{output}.")
+
+
+def _check_outputs(output: Path, codes: Path | None, inputs: Sequence[StrPath]) -> None:
+    check_output(output, inputs)
+    if output.suffix in FORMS["blob"].wrong_suffixes:
+        raise ValueError(f"{output} reads as C source. Write a .hhm file, and then export that.")
+    if codes is None:
+        return
+    check_codes_output(codes, inputs)
+    if codes.resolve() == output.resolve():
+        raise ValueError(f"{codes} is also the model's file. Give --codes another name.")
+
+
+def _rows_and_labels(
+    data: str, labels: str | None, output: Path, codes: Path | None, seed: int, jobs: int | None
+) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    is_folder = bool(data) and Path(data).is_dir()
+    if not is_folder and Path(data).suffix.lower() not in COLMAP_SUFFIXES:
+        return read_labelled(data, labels)
+    if labels is not None:
+        raise ValueError(f"The tracks in {data} are its labels. Leave out --labels.")
+    if not is_folder:
+        return halfhash.data.tracks_from_colmap(data, random_state=seed)
+    files = photo_files(data)
+    # The model and the codes of an earlier run may lie among the photos, and may be replaced.
+    files = [file for file in files if file.suffix.lower() != ".hhm"]
+    if codes is not None:
+        files = [file for file in files if file.absolute() != codes.absolute()]
+    _check_outputs(output, codes, files)
+    with concerning(f"train on {data}"):
+        return halfhash.data.tracks_from_photos(files, random_state=seed, n_jobs=jobs)
+
+
+def _parse_parameter(text: str) -> tuple[str, object]:
+    """K=V, where V is a number, true, false, none, a Python literal, or else plain text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    name = name.replace("-", "_")
+    if not (equals and name.isidentifier()):
+        raise ValueError(f"--param {text} is not of the form K=V, as in --param n_clusters=100.")
+    if name in _OPTION_FOR:
+        raise ValueError(f"{name} has its own option. Use {_OPTION_FOR[name]} {value}.")
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        return name, _WORDS.get(value.lower(), value)

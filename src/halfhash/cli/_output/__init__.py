@@ -1,0 +1,1 @@
+"""Text, tables and progress bars that the commands share."""

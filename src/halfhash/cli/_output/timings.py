@@ -1,0 +1,72 @@
+"""The tables of coding time on this CPU, for `halfhash bench` and `halfhash demo`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from halfhash.cli._output.console import say, say_rows_heading, say_table
+
+if TYPE_CHECKING:
+    from halfhash.evaluation import CodingTime, RowTime, Summary
+
+
+def say_timing(title: str, timing: "CodingTime") -> None:
+    say_rows_heading(title, timing, "ns")
+    say_table(
+        ["Encoder", "Batch", "Speed-up", "Single, C", "Single, Python"],
+        (
+            [
+                encoder.name,
+                _nanoseconds(encoder.batch),
+                f"{timing.projection.batch.median_ns / encoder.batch.median_ns:,.1f}x",
+                _nanoseconds(encoder.single_c),
+                _nanoseconds(encoder.single_python),
+            ]
+            for encoder in (timing.projection, *timing.kernels)
+        ),
+    )
+    say()
+
+
+def say_comparison(models: Mapping[str, "Summary"], timings: Mapping[str, "CodingTime"]) -> None:
+    """The JSD paper's Table 3: each model on the kernel that it encodes with here."""
+    own = [k for name, m in models.items() for k in timings[name].kernels if k.name == m.kernel]
+    singles = _beside_the_least([kernel.single_c for kernel in own if kernel.single_c])
+    batches = _beside_the_least([kernel.batch for kernel in own])
+    kernels = ", ".join(sorted({kernel.name for kernel in own}))
+    say(f"Coding time on {kernels}, in ns a row, and its ratio to the fastest\n")
+    say_table(
+        ["Model", "Method", "Kinds", "Bits", "Bytes", "Single, C", "Ratio", "Batch", "Ratio"],
+        (
+            [
+                name,
+                str(model.training.get("method", "-")),
+                "+".join(kind.name for kind in model.kinds),
+                f"{model.n_bits:,}",
+                f"{model.model_bytes:,}",
+                *single,
+                *batch,
+            ]
+            for (name, model), single, batch in zip(models.items(), singles, batches, strict=True)
+        ),
+        text_columns=3,
+    )
+    say()
+
+
+def say_legend(timing: "CodingTime") -> None:
+    say(f"Medians on one thread of {timing.cpu}. Single is one call a row.")
+    say(f"The projection is a NumPy product of the same size and packbits. BLAS: {timing.blas}.")
+    if kernel := timing.faster_blas_kernel:
+        say(
+            "That BLAS kernel is below what this CPU can run, so the speed-ups are overstated.\n"
+            f"For fair ones, run this again with OPENBLAS_CORETYPE={kernel}."
+        )
+
+
+def _beside_the_least(times: list["RowTime"]) -> list[tuple[str, str]]:
+    least = min(time.median_ns for time in times)
+    return [(_nanoseconds(time), f"{time.median_ns / least:,.1f}x") for time in times]
+
+
+def _nanoseconds(time: "RowTime | None") -> str:
+    return "-" if time is None else f"{time.median_ns:,.1f}"

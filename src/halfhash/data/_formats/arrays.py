@@ -1,0 +1,101 @@
+"""Arrays that stay in their file until rows are asked for."""
+
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfhash._files import StrPath
+from halfhash.data._formats.errors import check_claim, describe
+
+_MAX_LISTED = 40
+# What ann-benchmarks and FLANN call their features.
+_USUAL_KEYS = ("train", "dataset")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What a slice of rows needs of an array, wherever the array is."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    fetch: Callable[[slice], NDArray[Any]]
+
+    @classmethod
+    def of(cls, array: NDArray[Any]) -> Self:
+        return cls(array.shape, array.dtype, lambda rows: array[rows] if array.ndim else array)
+
+    def __len__(self) -> int:
+        return self.shape[0] if self.shape else 1
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        return self.fetch(rows)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An array in a container. Only the chosen one is opened, so only its faults matter."""
+
+    shape: tuple[int, ...]
+    open: Callable[[], Rows]
+
+    @classmethod
+    def of(cls, array: NDArray[Any]) -> Self:
+        return cls(array.shape, lambda: Rows.of(array))
+
+    @classmethod
+    def refused(cls, reason: str, shape: tuple[int, ...] = ()) -> Self:
+        def refuse() -> Rows:
+            raise ValueError(reason)
+
+        return cls(shape, refuse)
+
+
+def choose(file: Path, key: str | None, entries: Mapping[str, Entry]) -> Rows:
+    """Open the entry that `key` names, unless its shape is absurd."""
+    entry = entries[choose_key(file, key, {name: each.shape for name, each in entries.items()})]
+    check_claim(entry.shape, file.stat().st_size)
+    return entry.open()
+
+
+def split_key(source: StrPath) -> tuple[Path, str | None]:
+    """Split "FILE:KEY". Either part may hold colons, so the longest name of a file decides."""
+    text = name = os.fspath(source)
+    while name:
+        if Path(name).exists():
+            return Path(name), text[len(name) + 1 :] or None
+        name = name.rpartition(":")[0]
+    return Path(text), None
+
+
+def choose_key(file: Path, key: str | None, shapes: Mapping[str, tuple[int, ...]]) -> str:
+    """The array to read, out of those whose `shapes` are given.
+
+    A lone array needs no key, nor does one that has only single values and empty arrays beside it.
+    """
+    if not shapes:
+        raise ValueError("it holds no arrays.")
+    plausible = [name for name, shape in shapes.items() if math.prod(shape) > 1] or list(shapes)
+    if key is None and len(plausible) == 1:
+        return plausible[0]
+    if key is not None and key in shapes:
+        return key
+    found = "it holds several arrays" if key is None else f"it has no array named {key!r}"
+    listed = list(shapes)[:_MAX_LISTED]
+    width = max(map(len, listed))
+    listing = "".join(f"\n  {name:{width}}  {describe(shapes[name])}" for name in listed)
+    if len(shapes) > len(listed):
+        listing += f"\n  and {len(shapes) - len(listed):,} more"
+    example = next((name for name in _USUAL_KEYS if name in shapes), plausible[0])
+    raise ValueError(f"{found}. Name one of these, as in {file}:{example}{listing}")
+
+
+def refuse_key(key: str | None) -> None:
+    """For a format that holds one array."""
+    if key is not None:
+        raise ValueError(f"it holds one array, with no name. Leave out the key {key!r}.")

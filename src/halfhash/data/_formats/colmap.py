@@ -1,0 +1,148 @@
+"""The tables of a COLMAP database: https://colmap.github.io/database.html"""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfhash._progress import task
+from halfhash.data._formats.arrays import choose_key
+from halfhash.data._formats.errors import damage
+from halfhash.data._photos import SIFT_FEATURES
+
+COLMAP_SUFFIXES = ".db", ".sqlite", ".sqlite3"
+
+_PAIR_BASE = 2_147_483_647
+# TwoViewGeometry's UNDEFINED, DEGENERATE and WATERMARK. All other values are real geometry.
+_UNVERIFIED = (0, 1, 7)
+# FeatureExtractorType. Bytes are SIFT's or UNDEFINED, and floats are ALIKED's or LoMa's.
+_SIFT = 0
+_DTYPES = dict.fromkeys((-1, _SIFT), "u1") | dict.fromkeys((1, 2, 3, 4), "<f4")
+
+
+@contextmanager
+def open_database(file: Path) -> Iterator["Database"]:
+    errors = sqlite3.Error, TypeError, OverflowError, UnicodeError
+    with damage("a COLMAP database", *errors), _connect_read_only(file) as connection:
+        yield Database(connection)
+
+
+class Database:
+    """The keypoints of all images are numbered in one run. `spans` gives each image's part."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._query = connection.execute
+        # Older databases hold only SIFT, and have no such column.
+        columns = [column[1] for column in self._query("PRAGMA table_info(descriptors)")]
+        extractor = "type" if "type" in columns else _SIFT
+        query = f"SELECT image_id, rows, {extractor}, cols FROM descriptors WHERE rows > 0"
+        self.spans: dict[int, range] = {}
+        kinds, start = set(), 0
+        for image, rows, *kind in self._query(f"{query} ORDER BY image_id"):
+            self.spans[image] = range(start, start + rows)
+            kinds.add(tuple(kind))
+            start += rows
+        self.dtype, self.n_features = _form_of(kinds)
+
+    def images(self) -> dict[str, int]:
+        """The id of each image that has descriptors, by its name."""
+        named = self._query("SELECT name, image_id FROM images ORDER BY image_id")
+        return {str(name): image for name, image in named if image in self.spans}
+
+    def shape(self, image: int) -> tuple[int, int]:
+        return len(self.spans[image]), self.n_features
+
+    def descriptors(self, image: int) -> NDArray[Any]:
+        query = "SELECT data FROM descriptors WHERE image_id = ?"
+        (blob,) = self._query(query, (image,)).fetchone()
+        return _matrix(blob, self.dtype, self.shape(image), f"the descriptors of image {image}")
+
+    def verified_matches(self) -> NDArray[np.int64]:
+        """Pairs of keypoints, of shape (n, 2)."""
+        verified = f"FROM two_view_geometries WHERE rows > 0 AND config NOT IN {_UNVERIFIED}"
+        (n_pairs,) = self._query(f"SELECT count(*) {verified}").fetchone()
+        if not n_pairs:
+            raise ValueError("it holds no verified matches. Run colmap exhaustive_matcher on it.")
+        parts = []
+        with task("Reading matches", n_pairs) as advance:
+            for pair, rows, blob in self._query(f"SELECT pair_id, rows, data {verified}"):
+                images = divmod(pair, _PAIR_BASE)
+                name = f"the matches of images {images[0]} and {images[1]}"
+                matches = _matrix(blob, "<u4", (rows, 2), name)
+                first, second = (self.spans.get(image, range(0)) for image in images)
+                if (matches >= [len(first), len(second)]).any():
+                    raise ValueError(f"{name} name keypoints with no descriptor. Match them again.")
+                parts.append(matches + np.array([first.start, second.start], np.int64))
+                advance(1)
+        return np.concatenate(parts)
+
+
+def _form_of(kinds: set[tuple[int, int]]) -> tuple[str, int]:
+    """The descriptors' type and length, from the extractors and the bytes a row that were found."""
+    if not kinds:
+        raise ValueError("it holds no descriptors. Run colmap feature_extractor, then a matcher.")
+    if len(kinds) > 1:
+        raise ValueError("its images have different kinds of descriptor. Extract one kind.")
+    ((extractor, n_bytes),) = kinds
+    if extractor not in _DTYPES:
+        raise ValueError(
+            f"its descriptors are of the unknown type {extractor}. Save them as .npy with pycolmap."
+        )
+    dtype = _DTYPES[extractor]
+    if dtype == "u1" and n_bytes != SIFT_FEATURES:
+        raise ValueError(
+            f"its descriptors have {n_bytes} bytes, and SIFT's have {SIFT_FEATURES}. "
+            "Extract them again, or save them as .npy."
+        )
+    return dtype, n_bytes // np.dtype(dtype).itemsize
+
+
+def _matrix(blob: object, dtype: str, shape: tuple[int, int], name: str) -> NDArray[Any]:
+    needed = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    content = blob if isinstance(blob, bytes) else b""
+    if len(content) != needed:
+        raise ValueError(
+            f"{name} have {len(content):,} bytes, and need {needed:,}. Make the database again."
+        )
+    return np.frombuffer(content, dtype).reshape(shape)
+
+
+def read(file: Path, key: str | None) -> NDArray[Any]:
+    with open_database(file) as database:
+        chosen = list(database.spans)
+        if key not in (None, "descriptors"):
+            images = database.images()
+            shapes = {name: database.shape(image) for name, image in images.items()}
+            chosen = [images[choose_key(file, key, shapes)]]
+        return np.concatenate([database.descriptors(image) for image in chosen])
+
+
+@contextmanager
+def _connect_read_only(path: Path) -> Iterator[sqlite3.Connection]:
+    file = path.resolve()
+    # SQLite's own error would not say why a file cannot be opened.
+    path.open("rb").close()
+    logs = [file.with_name(file.name + ending) for ending in ("-wal", "-journal")]
+    logs = [log for log in logs if log.exists() and log.stat().st_size]
+    if not logs:
+        # With mode=ro alone, a database in WAL mode gets -wal and -shm files, which stay.
+        uri = f"{file.as_uri()}?mode=ro&immutable=1"
+        with closing(sqlite3.connect(uri, uri=True)) as database:
+            # SQLite would take the missing end of the last page for zeros.
+            database.execute("SELECT 1 FROM sqlite_master LIMIT 1")
+            if file.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+                raise ValueError("it is cut short. Write or copy it again.")
+            yield database
+        return
+    # An immutable connection would ignore the log, and replaying it writes, so a copy does that.
+    with TemporaryDirectory() as scratch:
+        for part in (file, *logs):
+            shutil.copyfile(part, Path(scratch, part.name))
+        with closing(sqlite3.connect(Path(scratch, file.name))) as database:
+            yield database

@@ -1,0 +1,102 @@
+"""OpenCV's FileStorage, as YAML, XML or JSON, gzipped or not."""
+
+import gzip
+import math
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfhash._extras import require
+from halfhash.data._formats.arrays import Entry, Rows, choose
+from halfhash.data._formats.errors import damage, describe
+
+SUFFIXES = (".yml", ".yaml", ".xml", ".json")
+
+
+def read(file: Path, key: str | None) -> NDArray[Any]:
+    is_packed = file.suffix.lower() == ".gz"
+    if is_packed and Path(file.stem).suffix.lower() not in SUFFIXES:
+        raise ValueError(f"only {', '.join(SUFFIXES)} are read from .gz. Unpack it with gunzip.")
+    cv2 = require("cv2")
+    errors = cv2.error, SystemError, OSError, EOFError, zlib.error, UnicodeError, RecursionError
+    with damage("an OpenCV FileStorage file", *errors):
+        # Python opens the file, because OpenCV cannot open a non-ASCII path on Windows.
+        content = gzip.decompress(file.read_bytes()) if is_packed else file.read_bytes()
+        if b"\0" in content:
+            raise OSError("it is not UTF-8 text")
+        storage = cv2.FileStorage()
+        text = content.decode("utf-8-sig", "replace")
+        if not storage.open(text + "\n", cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY):
+            raise OSError("OpenCV finds nothing in it")
+        return choose(file, key, _stored(storage))[:]
+
+
+def _stored(storage: Any) -> dict[str, Entry]:
+    """Each time that YAML is opened to append, it gains a root. OpenCV lets a name recur."""
+    entries: dict[str, Entry] = {}
+    for root in takewhile(lambda node: not node.empty(), map(storage.root, count())):
+        for name, entry in _entries(root, ""):
+            twice = f"it has several arrays named {name!r}. Write each under a name of its own."
+            entries[name] = Entry.refused(twice, entry.shape) if name in entries else entry
+    return entries
+
+
+def _entries(node: Any, name: str) -> Iterator[tuple[str, Entry]]:
+    prefix = name and f"{name}/"
+    if node.isMap():
+        names = node.keys()
+        if {"dt", "data"} <= set(names):
+            sizes = [node.getNode("rows"), node.getNode("cols")]
+            sizes = _items(node.getNode("sizes")) if "sizes" in names else sizes
+            shape = tuple(int(size.real()) if size.isInt() else -1 for size in sizes)
+            yield name, Entry(shape, partial(_matrix, node, shape))
+            return
+        for child in names:
+            yield from _entries(node.getNode(child), prefix + child)
+    elif node.isSeq() and node.size():
+        if node.at(0).isMap():
+            for number, item in enumerate(_items(node)):
+                yield from _entries(item, f"{prefix}{number}")
+        else:
+            inner = (node.at(0).size(),) if node.at(0).isSeq() else ()
+            yield name, Entry((node.size(), *inner), partial(_list, node))
+
+
+def _items(node: Any) -> list[Any]:
+    """XML does not tell a list of one from a single value."""
+    return [node.at(number) for number in range(node.size())] if node.isSeq() else [node]
+
+
+def _matrix(node: Any, shape: tuple[int, ...]) -> Rows:
+    """OpenCV allocates what the header claims before it counts the values, so they come first."""
+    digits = node.getNode("dt").string()[:-1]
+    channels = int(digits) if digits.isdecimal() else 1
+    present = node.getNode("data").size()
+    if min(shape, default=-1) < 0 or math.prod(shape) * channels != present:
+        raise ValueError(
+            f"its matrix claims {describe(shape)} values, and has {present:,}. "
+            "Write or copy it again."
+        )
+    return Rows.of(node.mat() if present else np.empty(shape, np.float32))
+
+
+def _list(node: Any) -> Rows:
+    def value(item: Any) -> Any:
+        if item.isSeq():
+            return [value(inner) for inner in _items(item)]
+        if item.isString():
+            return item.string()
+        if not (item.isInt() or item.isReal()):
+            raise ValueError
+        return int(item.real()) if item.isInt() else item.real()
+
+    try:
+        return Rows.of(np.array(value(node)))
+    except ValueError:
+        raise ValueError("its list has gaps or rows of unequal length. Save a matrix.") from None

@@ -1,0 +1,1 @@
+"""Text tables such as CSV, whose encoding, separator and header are detected."""

@@ -1,0 +1,1 @@
+"""Results of the timing harness, from a real device or from QEMU."""

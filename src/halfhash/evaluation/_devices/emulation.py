@@ -1,0 +1,140 @@
+"""Run the timing harness under QEMU, and count the instructions that it executes."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from halfhash._progress import task
+from halfhash.bindings import Model, check_model
+from halfhash.evaluation._devices.report import JOBS, DeviceReport, as_report, find_reports
+from halfhash.export import build
+from halfhash.export._targets import Target, find_target
+
+_COUNTED = {"HALFHASH_COUNTED": "1"}
+_CHUNK_BYTES = 1 << 20
+_RENAMED_IN = 8, 1  # the QEMU in which -singlestep became one-insn-per-tb
+
+
+def count_instructions(model: Model, target: str) -> DeviceReport:
+    """Build the harness for `target`, and count exactly what each kernel executes under QEMU.
+
+    Instructions are not time: for that, run the harness on a device.
+
+    Examples
+    --------
+    >>> count_instructions(model, "cortex-m55").kernels[-1].batch.median  # doctest: +SKIP
+    """
+    check_model(model)
+    chosen = find_target(target)
+    command = emulator_command(chosen)
+    with tempfile.TemporaryDirectory() as folder:
+        harness = build(model, folder, target=target).harness
+        if harness is None:
+            raise ValueError(
+                f"The model does not fit the emulated board of {target}. Use fewer bits, or a "
+                "target with more memory."
+            )
+        (fields,) = find_reports(_output_of(command, harness))
+        with task("Counting instructions", 1):
+            counts = trace(command, harness, fields["begin"], fields["end"])
+    jobs = [kernel[job] for kernel in fields["kernels"] for job in JOBS if job in kernel]
+    if len(counts) != 1 + len(jobs):
+        raise OSError(f"The log of {command[0]} lacks the harness's marks. Try another QEMU.")
+    for job, count in zip(jobs, counts[1:], strict=True):
+        # The first count is of a job that does nothing.
+        job.update(median=(count - counts[0]) / job["items"], spread=0)
+    return as_report(fields, target)
+
+
+def emulator_command(target: Target) -> list[str]:
+    """The words that go before a program's path, to run it one instruction at a time."""
+    on_a_device = f"run the harness from `halfhash build --target {target.name}` on a device"
+    if not target.emulator:
+        raise ValueError(
+            f"No emulator counts instructions for {target.name}. Choose a Linux, Android or "
+            f"Cortex-M target, or build and {on_a_device}."
+        )
+    name, *options = target.emulator
+    if not (program := shutil.which(name)):
+        raise FileNotFoundError(
+            f"{target.name} runs under {name}, which is not installed. Install QEMU (on Debian and "
+            f"Ubuntu, the package {target.emulator_package}), or {on_a_device}."
+        )
+    is_new = _version(program) >= _RENAMED_IN
+    if target.system == "cortex-m":
+        step = ["-accel", "tcg,one-insn-per-tb=on"] if is_new else ["-singlestep"]
+        options += ["-display", "none", "-serial", "none", "-monitor", "none"]
+        options += ["-semihosting-config", "enable=on,arg=#", "-kernel"]
+    else:
+        step = ["-one-insn-per-tb" if is_new else "-singlestep"]
+        options += ["-cpu", "max"] if target.architecture == "x86_64" else []  # for AVX2
+    return [program, *step, *options]
+
+
+def trace(command: Sequence[str], program: Path, begin: int, end: int) -> list[int]:
+    """The instructions that `program` executes each time it goes from one address to the other."""
+    with subprocess.Popen(
+        [command[0], "-d", "exec,nochain", *command[1:], program],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=os.environ | _COUNTED,
+    ) as emulator:
+        log = emulator.stderr
+        assert log is not None
+        try:
+            chunks = iter(lambda: log.read(_CHUNK_BYTES) + log.readline(), b"")
+            return count_between(chunks, begin, end)
+        except BaseException:
+            emulator.kill()
+            raise
+
+
+def count_between(chunks: Iterable[bytes], begin: int, end: int) -> list[int]:
+    """The log comes in chunks of whole lines, each like `Trace 0: HOST [BASE/ADDRESS/...]`."""
+    marks = re.compile(rb"\[\w+/0*(?:(%x)|%x)/" % (begin, end))
+    counts: list[int] = []
+    executed, begun = 0, None
+    for chunk in chunks:
+        start = 0
+        for mark in marks.finditer(chunk):
+            executed += _executed(chunk[start : mark.end()])
+            start = mark.end()
+            if mark[1]:
+                begun = executed
+            elif begun is not None:
+                counts.append(executed - begun)
+                begun = None
+        executed += _executed(chunk[start:])
+    return counts
+
+
+def _output_of(command: Sequence[str], harness: Path) -> str:
+    result = subprocess.run(
+        [*command, harness],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env=os.environ | _COUNTED,
+    )
+    # A harness that ran to its end says itself what went wrong.
+    if not result.stdout.endswith("\n}\n"):
+        last_words = (result.stdout + result.stderr).strip()[-500:]
+        raise OSError(f"{command[0]} stopped with status {result.returncode}:\n{last_words}")
+    return result.stdout
+
+
+def _executed(lines: bytes) -> int:
+    # When a host timer interrupts QEMU, it takes back the instruction that it has just logged.
+    return lines.count(b"Trace ") - lines.count(b"Stopped execution")
+
+
+def _version(program: str) -> tuple[int, ...]:
+    answer = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
+    found = re.search(rb"version (\d+)\.(\d+)", answer)
+    return tuple(map(int, found.groups())) if found else _RENAMED_IN

@@ -1,0 +1,1 @@
+"""Figures, which need the `plot` extra."""

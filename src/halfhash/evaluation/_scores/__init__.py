@@ -1,0 +1,1 @@
+"""The quality of codes, in retrieval and in keypoint matching."""

@@ -1,0 +1,122 @@
+"""Score codes by how well they match keypoints between views with a known homography."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfhash._extras import require
+from halfhash._files import StrPath
+from halfhash._progress import task
+from halfhash.bindings import Model, check_model, knn
+from halfhash.data import SIFT_FEATURES, read_photo
+from halfhash.evaluation._scores.image_pairs import MatchScore, Pair, View, score_pairs
+from halfhash.evaluation._scores.neighbors import euclidean_search
+from halfhash.evaluation._scores.sequence_files import find_pairs
+
+N_KEYPOINTS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """What `read_sequences` gives and `matching` takes. Its attributes are not public."""
+
+    pairs: tuple[Pair, ...]
+
+    @cached_property
+    def sift(self) -> MatchScore:
+        return score_pairs(self.pairs, euclidean_search)
+
+    @cached_property
+    def root_sift(self) -> MatchScore:
+        return score_pairs(self.pairs, lambda a, b: euclidean_search(_root(a), _root(b)))
+
+
+@dataclass(frozen=True)
+class Matching(MatchScore):
+    """A model's matching score.
+
+    Attributes
+    ----------
+    mean_average_precision, by_sequence
+        The mean over all image pairs, and over those of each sequence.
+    precision_by_recall
+        At recalls of 0, 0.01, ..., 1. A pair counts 0 at a recall that it never reaches.
+    sift, root_sift
+        The same three for the uncompressed descriptors, under Euclidean distance.
+    """
+
+    n_bits: int
+    n_pairs: int
+    sift: MatchScore
+    root_sift: MatchScore
+
+
+def matching(model: Model, sequences: StrPath | Sequences) -> Matching:
+    """Match image 1 of each sequence against each of the others, on 2,000 SIFT keypoints.
+
+    Every keypoint of image 1 takes its nearest code, which is correct if the homography puts the
+    two within 3 pixels. The matches are ranked by the ratio of the nearest distance to the second.
+    A pair's average precision is taken over the keypoints that have any keypoint so near.
+
+    Parameters
+    ----------
+    model : Model
+        For OpenCV's SIFT.
+    sequences : path, or the result of `read_sequences`
+        A folder of sequences, or one sequence, in the Oxford or HPatches layout.
+
+    Examples
+    --------
+    >>> scores = matching(halfhash.load("sift-256"), "oxford/")
+    >>> scores.mean_average_precision, scores.sift.mean_average_precision
+    """
+    check_takes_sift(model)
+    if not isinstance(sequences, Sequences):
+        sequences = read_sequences(sequences)
+    score = score_pairs(sequences.pairs, lambda a, b: knn(model.encode(a), model.encode(b)))
+    return Matching(
+        **vars(score),
+        n_bits=model.n_bits,
+        n_pairs=len(sequences.pairs),
+        sift=sequences.sift,
+        root_sift=sequences.root_sift,
+    )
+
+
+def read_sequences(path: StrPath) -> Sequences:
+    """Extract SIFT from Oxford or HPatches sequences, to pass to `matching` for several models."""
+    files = find_pairs(path)
+    paths = dict.fromkeys(image for pair in files for image in (pair.first, pair.other))
+    views = {}
+    with task("Extracting SIFT", len(paths)) as advance:
+        for image in paths:
+            views[image] = _extract(image)
+            advance(1)
+    return Sequences(
+        tuple(Pair(p.sequence, views[p.first], views[p.other], p.homography) for p in files)
+    )
+
+
+def check_takes_sift(model: Model) -> None:
+    check_model(model)
+    if model.n_features != SIFT_FEATURES:
+        raise ValueError(
+            f"The model takes {model.n_features:,} features, and photos give SIFT's "
+            f"{SIFT_FEATURES}. Use a model for SIFT, such as sift-256."
+        )
+
+
+def _extract(path: Path) -> View:
+    """At full size and in OpenCV's own order, which breaks ties in the score."""
+    image = read_photo(path, max_side=None)
+    found, rows = require("cv2").SIFT_create(N_KEYPOINTS).detectAndCompute(image, None)
+    points = np.array([keypoint.pt for keypoint in found]).reshape(-1, 2)
+    return View(points, np.array(rows if found else (), np.uint8).reshape(-1, SIFT_FEATURES))
+
+
+def _root(sift: NDArray[np.uint8]) -> NDArray[Any]:
+    return np.asarray(np.sqrt(sift / sift.sum(axis=1, keepdims=True).clip(1)))
