@@ -3,8 +3,8 @@
 usage: python scripts/make_models.py [FOLDER]
 
 It needs the `dev` extra, and Debian's packages of photos: see photos.py. SIFT's rounding depends on
-OpenCV's version and on the CPU, so another machine makes models as good, but not the same bits.
-A released model keeps its bits for good, so they go to build/models, not over the bundled ones.
+OpenCV's version and on the CPU, so another machine makes equally good models with other bits.
+A released model never changes, so these go to build/models and do not replace the bundled ones.
 To ship a better one, copy it to src/halfhash/models under a new name, with its credits.
 """
 

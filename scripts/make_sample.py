@@ -60,8 +60,8 @@ def at_most(limit: int, groups: NDArray[np.int64], rng: np.random.Generator) -> 
     return chosen
 
 
-def thin(full: Tracks, rng: np.random.Generator) -> Sample:
-    """Cap each photo and each track, so that the textures do not crowd out the rest."""
+def subsample(full: Tracks, rng: np.random.Generator) -> Sample:
+    """Limit the tracks per photo and rows per track, so that textures do not dominate."""
     photo_of_track = full.photos[np.unique(full.tracks, return_index=True)[1]]
     rows = at_most(TRACKS_PER_PHOTO, photo_of_track, rng)[full.tracks]
     rows &= at_most(ROWS_PER_TRACK, full.tracks, rng)
@@ -95,7 +95,7 @@ def main() -> None:
     folder = parser.parse_args().folder
 
     full = make_tracks([photo.read() for photo in PHOTOS], random_state=SEED)
-    sample = thin(full, np.random.default_rng(SEED))
+    sample = subsample(full, np.random.default_rng(SEED))
     archive = io.BytesIO()
     np.savez_compressed(archive, **vars(sample))
     content = archive.getvalue()

@@ -2,8 +2,8 @@
 
 usage: python scripts/validation.py [FOLDER]
 
-Image 1 is the photo, and images 2 to 6 show one kind of change, growing. They come from a model of
-a camera that shares no code with the training views, so that a setting cannot win here merely by
+Image 1 is the photo, and images 2 to 6 show more and more of one change. They come from a camera
+model that shares no code with the training views, so that a setting cannot win here merely by
 fitting those. Every scene is flat, and all the images of a sequence share the photo's own grain.
 
 Score a model on them with `halfhash evaluate MODEL --sequences build/validation`. The training seed
@@ -28,7 +28,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "build/validation"
 SIDE = 900
 OVERSAMPLING = 3
 DISPLAY_GAMMA = 2.2
-# A small sensor: the electrons that make white, and the noise of reading them.
+# A small sensor's full-well capacity and read noise, in electrons.
 FULL_WELL = 3000
 READ_NOISE = 3
 
@@ -57,32 +57,36 @@ ORDER = ("viewpoint", "zoom", "blur", "viewpoint", "light", "zoom", "jpeg")
 
 
 def homography(shape: tuple[int, ...], shot: Shot, rng: np.random.Generator) -> NDArray[np.float64]:
-    """From the photo to a hand-held pinhole camera that circles the photo's centre."""
+    """Map the photo to a hand-held pinhole camera that circles the photo's centre."""
     height, width = shape
     focal = 1.5 * max(shape)
     x, y = (width - 1) / 2, (height - 1) / 2
     pitch, yaw, roll = np.radians(rng.normal([0, shot.yaw, shot.roll], 2))
-    lean, turn = (cv2.Rodrigues(np.array(axis))[0] for axis in ([pitch, yaw, 0], [0, 0, roll]))
-    pose = np.column_stack([(turn @ lean)[:, :2], [*rng.normal(0, 8, 2), focal]])
+    tilt, spin = (cv2.Rodrigues(np.array(axis))[0] for axis in ([pitch, yaw, 0], [0, 0, roll]))
+    pose = np.column_stack([(spin @ tilt)[:, :2], [*rng.normal(0, 8, 2), focal]])
     lens = np.array([[focal * shot.zoom, 0, x], [0, focal * shot.zoom, y], [0, 0, 1]])
     matrix: NDArray[np.float64] = lens @ pose @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]])
     return matrix / matrix[2, 2]
 
 
-def take(photo: Image, matrix: NDArray[np.float64], shot: Shot, rng: np.random.Generator) -> Image:
-    """Optics and noise act on linear light. The ground around the photo is plain."""
+def render(
+    photo: Image, matrix: NDArray[np.float64], shot: Shot, rng: np.random.Generator
+) -> Image:
+    """Optics and noise act on linear light. The background around the photo is plain."""
     light = (photo.astype(np.float32) / 255) ** DISPLAY_GAMMA
     size = np.array(photo.shape[::-1])
     shift = (OVERSAMPLING - 1) / 2
-    finer = np.array([[OVERSAMPLING, 0, shift], [0, OVERSAMPLING, shift], [0, 0, 1]]) @ matrix
+    supersampled = (
+        np.array([[OVERSAMPLING, 0, shift], [0, OVERSAMPLING, shift], [0, 0, 1]]) @ matrix
+    )
     light = cv2.warpPerspective(
-        light, finer, (OVERSAMPLING * size).tolist(), borderValue=float(light.mean())
+        light, supersampled, (OVERSAMPLING * size).tolist(), borderValue=float(light.mean())
     )
     light = cv2.resize(light, size.tolist(), interpolation=cv2.INTER_AREA)
-    reach = int(shot.defocus) + 1
-    disc = (shot.defocus + 0.5 - np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1])).clip(
-        0, 1
-    )
+    radius = int(shot.defocus) + 1
+    disc = (
+        shot.defocus + 0.5 - np.hypot(*np.mgrid[-radius : radius + 1, -radius : radius + 1])
+    ).clip(0, 1)
     light = cv2.filter2D(light, -1, disc / disc.sum()).clip(0)
     electrons = rng.poisson(light * shot.exposure * FULL_WELL) + rng.normal(
         0, READ_NOISE, light.shape
@@ -96,11 +100,11 @@ def take(photo: Image, matrix: NDArray[np.float64], shot: Shot, rng: np.random.G
 
 def write_sequence(folder: Path, photo: Image, change: str, rng: np.random.Generator) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    images = [take(photo, np.eye(3), Shot(), rng)]
+    images = [render(photo, np.eye(3), Shot(), rng)]
     for step in range(1, 6):
         shot = CHANGES[change](step)
         matrix = homography(photo.shape, shot, rng)
-        images.append(take(photo, matrix, shot, rng))
+        images.append(render(photo, matrix, shot, rng))
         with replacing(folder / f"H_1_{step + 1}") as file:
             np.savetxt(file, matrix)
     for number, image in enumerate(images, 1):

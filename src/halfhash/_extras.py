@@ -1,4 +1,4 @@
-"""Import an optional dependency, or say which extra brings it."""
+"""Import an optional dependency, or say which extra installs it."""
 
 from importlib import import_module
 from typing import Any

@@ -1,4 +1,4 @@
-"""Write outputs so that a failure halfway leaves the old files whole."""
+"""Write files atomically, so that a failure halfway leaves the old files intact."""
 
 import errno
 import io
@@ -13,12 +13,12 @@ from typing import BinaryIO
 
 StrPath = str | os.PathLike[str]
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_DISK_FULL_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass
 class _Staged:
-    """The temporary files, each with its target, and the folders that were made for them."""
+    """Temporary files mapped to their targets, and the folders that were created for them."""
 
     files: dict[Path, Path] = field(default_factory=dict)
     folders: list[Path] = field(default_factory=list)
@@ -27,7 +27,7 @@ class _Staged:
         try:
             self._rename()
         except (KeyboardInterrupt, SystemExit):
-            self._rename()  # Some files are already new, so the others must follow.
+            self._rename()  # Some files are already replaced, so finish the rest.
             raise
         self.folders.clear()
 
@@ -50,14 +50,14 @@ _staged: ContextVar[_Staged] = ContextVar("staged")
 
 
 class _CheckedWriter(io.BufferedWriter):
-    """Given a descriptor, NumPy and Pillow write to it themselves, and can miss a full disk."""
+    """Hides the file descriptor. NumPy and Pillow would write to it, and can miss a full disk."""
 
     def fileno(self) -> int:
         raise io.UnsupportedOperation("fileno")
 
 
 def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    """Refuse, before any long work, an output file that cannot or must not be written."""
+    """Raise if `path` is not writable or is one of the inputs. Call this before any long work."""
     target, real = Path(path), Path(os.path.realpath(path))
     if target.is_dir():
         raise ValueError(f"{path} is a folder. Give the output a file name.")
@@ -76,7 +76,7 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
 
 @contextmanager
 def together() -> Iterator[None]:
-    """The outputs of this block take their places at its end, and none does if it fails."""
+    """Group the block's writes: all files are replaced when it ends, or none if it fails."""
     if _staged.get(None):
         yield
         return
@@ -91,7 +91,7 @@ def together() -> Iterator[None]:
 
 
 def make_folder(path: Path) -> None:
-    """Within `together`, make a folder and its parents, which a failure removes again."""
+    """Create a folder and its parents inside a `together` block. A failure removes them again."""
     for folder in (*reversed(path.parents), path):
         if not folder.exists():
             _staged.get().folders.append(folder)
@@ -100,7 +100,7 @@ def make_folder(path: Path) -> None:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """Open a temporary file that takes the place of `path` once the block has succeeded."""
+    """Open a temporary file that replaces `path` once the block has succeeded."""
     check_output(path)
     try:
         if _is_stream(Path(path)):
@@ -110,7 +110,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             with together(), _staging(Path(path).resolve()) as file:
                 yield file
     except OSError as error:
-        if error.errno in _NO_ROOM:
+        if error.errno in _DISK_FULL_ERRORS:
             error.filename = os.fspath(path)
         raise
 
@@ -133,6 +133,6 @@ def _staging(target: Path) -> Iterator[BinaryIO]:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe, a device, or a file that the shell has opened, all of which a rename would lose."""
+    """Whether `path` is a pipe, a device or an open descriptor, which a rename cannot replace."""
     is_descriptor = path == Path("/dev/stdout") or path.parent == Path("/dev/fd")
     return path.exists() and (is_descriptor or not path.is_file())

@@ -1,4 +1,4 @@
-"""The forms that labels may take, read alike for training and for scoring."""
+"""Validate class labels and tag matrices, in the same way for training and for scoring."""
 
 from numbers import Real
 from typing import Any
@@ -9,7 +9,7 @@ from scipy import sparse
 
 
 def as_label_array(y: Any, n_rows: int) -> Any:
-    """A flat array of class labels, or a matrix of two or more columns."""
+    """Convert `y` to a 1-D array of class labels, or to a tag matrix of two or more columns."""
     if np.ma.is_masked(y):
         y = np.where(y.mask, np.array(None), y.data)
     if not sparse.issparse(y):
@@ -30,6 +30,10 @@ def as_label_array(y: Any, n_rows: int) -> Any:
 
 
 def class_entries(y: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Return the labelled rows and their classes.
+
+    NaN, "" and -1 mark an unlabelled row, but -1 is a class if the only other label is 1.
+    """
     if y.dtype.kind in "OST":
         y = np.array([_as_text(label) for label in y.tolist()], str)
     if y.dtype.kind == "U":
@@ -40,18 +44,18 @@ def class_entries(y: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
             raise _fractional_error(y[wrong][0])
     else:
         raise TypeError(f"Labels must be integers or strings, and these are {y.dtype}.")
-    two_signs = plus.any() and (minus | plus)[known].all()
-    rows = np.flatnonzero(known if two_signs else known & ~minus)
+    is_plus_minus_one = plus.any() and (minus | plus)[known].all()
+    rows = np.flatnonzero(known if is_plus_minus_one else known & ~minus)
     return rows, y[rows]
 
 
 def _as_text(label: object) -> str:
-    """A label of any Python type, with "" for a missing one."""
+    """Convert a label of any Python type to text. A missing label becomes ""."""
     if isinstance(label, str):
         return label
     if isinstance(label, bytes):
         return label.decode("latin-1")
-    # pandas marks a missing value with NA, which is known by name to spare importing pandas.
+    # pandas marks a missing value with NA. Testing the type's name avoids importing pandas.
     if label is None or type(label).__name__ == "NAType":
         return ""
     if not isinstance(label, Real | np.bool_):
@@ -75,6 +79,7 @@ def _fractional_error(label: float) -> ValueError:
 
 
 def tag_entries(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Return the row and column indices of the ones in a tag matrix."""
     if not sparse.issparse(y):
         try:
             # SciPy takes neither objects, float16 nor a foreign byte order.

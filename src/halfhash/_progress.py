@@ -1,4 +1,4 @@
-"""Long work reports its progress here. Nothing is shown unless a display is listening."""
+"""Progress reporting for long tasks. Nothing is shown unless `shown_by` sets a display."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -8,12 +8,11 @@ Advance = Callable[[int], None]
 Display = Callable[[str, int], AbstractContextManager[Advance]]
 
 
-def nothing(description: str, total: int) -> AbstractContextManager[Advance]:
-    """The display that shows nothing."""
+def no_display(description: str, total: int) -> AbstractContextManager[Advance]:
     return nullcontext(lambda steps: None)
 
 
-_display: ContextVar[Display] = ContextVar("display", default=nothing)
+_display: ContextVar[Display] = ContextVar("display", default=no_display)
 
 
 def task(description: str, total: int) -> AbstractContextManager[Advance]:

@@ -1,27 +1,9 @@
-import json
 from pathlib import Path
 
 import pytest
 
+from tests.cli.reports import report
 from tests.support import program
-
-
-def report(**changes):
-    costs = {"batch": 40, "single": 50, "projection": 1000, "match": 2.5}
-    kernel = {job: {"median": median, "spread": median / 10} for job, median in costs.items()}
-    fields = {
-        "halfhash_harness": 1,
-        "fingerprint": "0x0000000000000001",
-        "n_features": 128,
-        "n_bits": 256,
-        "dtype": "uint8",
-        "n_rows": 32,
-        "n_codes": 64,
-        "unit": "ns",
-        "correct": True,
-        "kernels": [{"name": "neon", "search_kernel": "neon"} | kernel],
-    }
-    return json.dumps(fields | changes, indent=1)
 
 
 def test_reports_are_tabulated_and_drawn(cli):
@@ -81,6 +63,7 @@ def test_what_cannot_run_says_what_to_do(cli, monkeypatch, tmp_path, words, advi
     assert advice in cli("bench", *words.split(), status=1).err
 
 
+@pytest.mark.slow
 def test_a_target_reports_instructions_and_never_time(cli, given):
     program("qemu-system-arm")
     out = cli("bench", "model.hhm", "--target", "cortex-m4").out

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 
 def test_the_targets_are_listed(cli):
     names = [target["name"] for target in json.loads(cli("build", "--list", "--json").out)]
@@ -8,6 +10,7 @@ def test_the_targets_are_listed(cli):
     assert all(name in table for name in names)
 
 
+@pytest.mark.slow
 def test_a_build_reports_its_files_and_keeps_the_users(cli, given, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     words = "build", "model.hhm", "--target", "cortex-m0", "-o", "."

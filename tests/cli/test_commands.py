@@ -101,7 +101,7 @@ def test_codes_go_down_a_pipe_with_nothing_after_them(given, tmp_path):
         "match sift-64 a.png a.png --plot m.png -o",
     ],
 )
-def test_no_word_of_another_output_joins_the_one_on_stdout(cli, given, tmp_path, command):
+def test_an_output_on_stdout_is_not_mixed_with_messages(cli, given, tmp_path, command):
     cv2.imwrite("a.png", texture())
     cli(*command.split(), "expected")
     piped = run(sys.executable, "-m", "halfhash", *command.split(), "/dev/stdout", cwd=tmp_path)

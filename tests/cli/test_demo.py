@@ -20,6 +20,7 @@ def mean_average_precision(vectors, tracks):
     return np.mean(precisions)
 
 
+@pytest.mark.slow
 def test_the_demo_scores_the_model_that_it_writes_on_unseen_photos(cli, tmp_path):
     result = json.loads(cli("demo", "-o", "new/folder", "--json").out)
     model = halfhash.load("new/folder/sift.hhm")

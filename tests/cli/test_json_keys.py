@@ -9,8 +9,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-from tests.cli.test_bench_devices import report
-from tests.support.models import half_model
+from tests.cli.reports import report
 from tests.support.scenes import texture, write_sequence
 
 
@@ -64,12 +63,12 @@ def keys(value, prefix=""):
             yield from keys(item, f"{prefix}{key}.")
 
 
-@pytest.mark.parametrize("command", PROMISED)
-def test_no_key_that_was_released_is_gone(cli, given, monkeypatch, command):
+@pytest.mark.parametrize(
+    "command", [pytest.param(c, marks=[pytest.mark.slow] * ("--target" in c)) for c in PROMISED]
+)
+def test_no_key_that_was_released_is_gone(cli, given, quick_demo, command):
     cv2.imwrite("a.png", texture())
     write_sequence(Path("scene"))
     Path("phone.json").write_text(report())
-    # The demo's training takes seconds, and decides no key.
-    monkeypatch.setattr("halfhash.trainer.train", lambda *_, **__: half_model(128, 8))
     printed = json.loads(cli(*command.split(), "--json").out)
     assert set(PROMISED[command].split()) - set(keys(printed)) == set()

@@ -16,7 +16,6 @@ from tests.support.models import MAKERS
 
 @pytest.fixture
 def models(tmp_path, monkeypatch):
-    monkeypatch.setattr(_timing, "_SAMPLE_SECONDS", 1e-5)
     monkeypatch.setattr(_timing, "_MAX_ROWS", 50)
     for kind, make in MAKERS.items():
         spec = replace(make(16, 24)._spec, training={"method": f"by-{kind}"})

@@ -63,6 +63,6 @@ def test_the_codes_of_an_earlier_run_among_the_photos_are_replaced(cli, photos):
     ("words", "message"),
     [("X.npy -o model.h", "export that"), ("both.npz:X -l y -o new.hhm", "--labels both.npz:y")],
 )
-def test_a_near_miss_is_told_what_to_type(cli, given, words, message):
+def test_a_likely_slip_gets_the_right_command(cli, given, words, message):
     np.savez("both.npz", X=given.X, y=given.y)
     assert message in cli("train", *words.split(), status=1).err

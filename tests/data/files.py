@@ -1,4 +1,4 @@
-"""What the tests of the readers share."""
+"""Helpers for the tests of the file readers."""
 
 import io
 import struct
@@ -23,7 +23,7 @@ def npy(array):
 
 
 def refusal(path, content=None, key=None):
-    """The message for a bad file, which must name it."""
+    """Return the error message from reading a bad file. It must name the file."""
     if content is not None:
         path.write_bytes(content)
     with pytest.raises(ValueError, match=path.name) as caught:

@@ -71,7 +71,7 @@ def test_matches_that_are_still_in_the_log_are_read(tmp_path):
         assert contents(tmp_path) == before
 
 
-def test_the_cap_draws_whole_tracks(tmp_path):
+def test_the_row_limit_draws_whole_tracks(tmp_path):
     path = make(tmp_path / "a.db")
     drawn = [tracks(path, max_rows=4, random_state=seed) for seed in range(10)]
     assert all(len(some) == 1 for some in drawn)

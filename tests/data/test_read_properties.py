@@ -1,4 +1,4 @@
-"""The parsers and header checks written here, against literal ones, on sound and mutated files."""
+"""The parsers and header checks written here, against literal ones, on valid and mutated files."""
 
 import io
 import struct
@@ -15,7 +15,7 @@ from tests.data.files import VECS, lowe, npy, same, vecs
 
 MATRICES = arrays("u1", array_shapes(min_dims=2, max_dims=2, max_side=9))
 SUFFIXES = st.sampled_from(list(VECS))
-# Where, how many bytes go, and what comes instead.
+# An edit is a position, a number of bytes to delete, and the bytes to insert.
 EDITS = st.lists(
     st.tuples(st.integers(0, 9999), st.integers(0, 4), st.binary(max_size=4)), max_size=3
 )

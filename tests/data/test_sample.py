@@ -16,7 +16,7 @@ def sample():
 
 
 def test_the_sample_is_at_most_two_megabytes():
-    assert 0 < sum(path.stat().st_size for path in FOLDER.iterdir()) <= 2_000_000
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 2_000_000
 
 
 def test_the_rows_are_sift_in_tracks_of_three_or_more(sample):

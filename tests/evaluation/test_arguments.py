@@ -1,4 +1,4 @@
-"""What holds for the package as a whole."""
+"""Behaviour common to all of `halfhash.evaluation`."""
 
 import sys
 

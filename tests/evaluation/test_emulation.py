@@ -27,10 +27,8 @@ def kernels_on(target):
     return {kernel.name: kernel for kernel in report.kernels}
 
 
-@pytest.mark.parametrize(
-    ("target", "kernel"),
-    [pytest.param("linux-arm64", "neon", marks=pytest.mark.slow), ("cortex-m55", "helium")],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("target", "kernel"), [("linux-arm64", "neon"), ("cortex-m55", "helium")])
 def test_vectors_take_a_quarter_of_the_scalar_instructions(target, kernel):
     kernels = kernels_on(target)
     assert kernels[kernel].batch.median <= kernels["scalar"].batch.median / 4
@@ -65,7 +63,7 @@ def test_systick_agrees_with_the_count_when_each_instruction_takes_a_fixed_time(
 
 @pytest.fixture(scope="module")
 def counts_on_m4(tmp_path_factory):
-    """The jobs of counted.c, less the first, which does nothing."""
+    """Instructions for each job of counted.c, minus those of an empty job."""
     folder, target = tmp_path_factory.mktemp("m4"), TARGETS["cortex-m4"]
     program(target.emulator[0])
     halfhash.export.write(halfhash.load("sift-256"), folder / "sift.h")
@@ -81,16 +79,18 @@ def counts_on_m4(tmp_path_factory):
     return {"loop": loop - idle, "header": header - idle}
 
 
+@pytest.mark.slow
 def test_a_known_loop_is_counted_exactly(counts_on_m4):
     assert counts_on_m4["loop"] == 201
 
 
+@pytest.mark.slow
 def test_the_header_takes_at_most_1600_instructions_on_cortex_m4(counts_on_m4):
     print(f"cortex-m4 header: {counts_on_m4['header']}")
     assert 256 <= counts_on_m4["header"] <= 1600
 
 
-def test_an_instruction_that_qemu_takes_back_is_not_counted():
+def test_an_instruction_that_qemu_cancels_is_not_counted():
     def line(address):
         return b"Trace 0: 0x7f00 [00000020/%08x/00000020/ff000201] \n" % address
 

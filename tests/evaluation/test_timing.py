@@ -55,7 +55,7 @@ def test_random_rows_resemble_the_training_values(value_range, dtype):
 
 
 def test_a_large_model_is_timed_on_fewer_rows():
-    assert _timing._sample(half_model(65_535, 4_096), None).shape == (4, 65_535)
+    assert _timing._rows_to_time(half_model(65_535, 4_096), None).shape == (4, 65_535)
 
 
 @pytest.mark.parametrize(

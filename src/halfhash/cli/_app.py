@@ -1,4 +1,4 @@
-"""The list of commands, and how a warning or a mistake reaches the user."""
+"""The entry point: it registers the commands, and prints warnings and errors."""
 
 import sys
 import warnings
@@ -19,7 +19,7 @@ from halfhash.cli._commands.export import export
 from halfhash.cli._commands.inspect import inspect
 from halfhash.cli._commands.match import match
 from halfhash.cli._commands.train import TrainCommand, train
-from halfhash.cli._output.console import note, progress_bars
+from halfhash.cli._output.console import print_stderr, progress_bars
 from halfhash.cli._signals import unwind_on_termination
 
 app = typer.Typer(
@@ -27,7 +27,7 @@ app = typer.Typer(
     epilog="To see it work, run: halfhash demo",
     no_args_is_help=True,
     add_completion=False,
-    # Plain help and usage errors print sooner, and take no file name for markup.
+    # Without Rich, help and usage errors print sooner, and file names are not read as markup.
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -68,12 +68,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         try:
             app(arguments, prog_name="halfhash")
         except (ValueError, TypeError, OSError, MemoryError, MissingExtraError) as error:
-            note(f"Error: {_describe(error)}")
+            print_stderr(f"Error: {_describe(error)}")
             sys.exit(1)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    note(f"Warning: {' '.join(str(message).split())}")
+    print_stderr(f"Warning: {' '.join(str(message).split())}")
 
 
 def _describe(error: Exception) -> str:

@@ -29,8 +29,8 @@ def check_stdout_is_free(as_json: bool, *outputs: Path | None) -> None:
 
 
 @contextmanager
-def concerning(action: str) -> Iterator[None]:
-    """Say which files a refusal is about, since the library sees only their arrays."""
+def error_context(action: str) -> Iterator[None]:
+    """Prefix errors with "Cannot `action`", to name files that the library sees only as arrays."""
     try:
         yield
     except (ValueError, TypeError) as error:

@@ -1,4 +1,4 @@
-"""The whole path on the bundled sample: train, score on unseen photos, export and time."""
+"""The work of `halfhash demo`: train on the bundled sample, score, export and time."""
 
 import time
 from dataclasses import dataclass
@@ -72,21 +72,23 @@ class Search:
 
 @together()
 def run_demo(folder: StrPath) -> Demo:
-    """Write a model, its header and its blob into `folder`, and say how well and fast it codes."""
+    """Write a model, its header and its blob into `folder`, and measure its quality and speed."""
     files = _prepare(Path(folder))
     sample = load_sample()
-    held, seen = sample.held_out, ~sample.held_out
+    is_held_out, is_training = sample.held_out, ~sample.held_out
 
     start = time.perf_counter()
     model = trainer.train(
-        sample.descriptors[seen], sample.tracks[seen], n_bits=_N_BITS, random_state=0
+        sample.descriptors[is_training], sample.tracks[is_training], n_bits=_N_BITS, random_state=0
     )
     seconds = time.perf_counter() - start
 
-    random = trainer.train(sample.descriptors[seen], method="rhalf", n_bits=_N_BITS, random_state=0)
-    search = Search(sample.descriptors[held], sample.tracks[held])
+    untrained = trainer.train(
+        sample.descriptors[is_training], method="rhalf", n_bits=_N_BITS, random_state=0
+    )
+    search = Search(sample.descriptors[is_held_out], sample.tracks[is_held_out])
     scores = (
-        Score("rhalf (random tests)", model.n_bytes, search.by_hamming(random)),
+        Score("rhalf (random tests)", model.n_bytes, search.by_hamming(untrained)),
         Score(f"{DEFAULT_METHOD} (trained)", model.n_bytes, search.by_hamming(model)),
         Score("SIFT, uncompressed", search.rows[0].nbytes, search.by_euclidean()),
     )
@@ -98,10 +100,10 @@ def run_demo(folder: StrPath) -> Demo:
         method=DEFAULT_METHOD,
         n_bits=model.n_bits,
         fingerprint=model.fingerprint,
-        n_training_rows=int(seen.sum()),
-        n_training_photos=len(np.unique(sample.photos[seen])),
+        n_training_rows=int(is_training.sum()),
+        n_training_photos=len(np.unique(sample.photos[is_training])),
         training_seconds=seconds,
-        n_held_out_photos=len(np.unique(sample.photos[held])),
+        n_held_out_photos=len(np.unique(sample.photos[is_held_out])),
         n_queries=int(search.is_query.sum()),
         n_database=int((~search.is_query).sum()),
         scores=scores,

@@ -1,4 +1,4 @@
-"""Let `finally` blocks run when the process is told to end, as they do on Ctrl-C."""
+"""Let `finally` blocks remove temporary files on SIGTERM and SIGHUP, as they do on Ctrl-C."""
 
 import signal
 import threading
@@ -10,9 +10,10 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(s
 
 @contextmanager
 def unwind_on_termination() -> Iterator[None]:
-    """On SIGTERM or SIGHUP, unwind the block, and then die of that signal.
+    """On SIGTERM or SIGHUP, unwind the block, and then exit with that signal.
 
-    A program's own handlers are left alone. Only the main thread can set one.
+    A signal that is handled or ignored, as under nohup, is left alone. Only the main thread can
+    install a handler.
     """
     is_main = threading.current_thread() is threading.main_thread()
     taken = [n for n in _SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
@@ -20,7 +21,7 @@ def unwind_on_termination() -> Iterator[None]:
 
     def unwind(number: int, _: object) -> None:
         received.append(number)
-        if len(received) == 1:  # A second one must not cut the cleaning short.
+        if len(received) == 1:  # A second signal must not interrupt the clean-up.
             raise SystemExit(128 + number)
 
     try:

@@ -1,4 +1,4 @@
-"""Encode into a file, a block at a time, so that neither rows nor codes need fit in memory."""
+"""Encode into a file in blocks, so that the rows and the codes may be larger than memory."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from halfhash._files import StrPath, check_output, replacing
 from halfhash._progress import task
 from halfhash.bindings import RUNTIME_TYPES, Model, Rows, as_rows, check_model, non_finite_error
-from halfhash.data._formats import hex
+from halfhash.data._formats import hex_lines
 from halfhash.data._formats.arrays import split_key
 from halfhash.data._read import open_rows
 
@@ -21,15 +21,15 @@ _BLOCK_BYTES = 64 << 20
 Codes = NDArray[np.uint8]
 
 
-def _bvecs_of(codes: Codes) -> bytes:
+def _to_bvecs(codes: Codes) -> bytes:
     length = np.array([codes.shape[1]], "<i4").view(np.uint8)
     return np.hstack([np.broadcast_to(length, (len(codes), length.size)), codes]).tobytes()
 
 
-_FORMS: dict[str, Callable[[Codes], bytes]] = {
+_WRITERS: dict[str, Callable[[Codes], bytes]] = {
     ".npy": np.ndarray.tobytes,
-    ".bvecs": _bvecs_of,
-    ".hex": hex.lines_of,
+    ".bvecs": _to_bvecs,
+    ".hex": hex_lines.to_lines,
 }
 
 
@@ -44,8 +44,8 @@ def write_codes(
     X : array-like of shape (n, n_features), or a path as `read` takes it
         A .npy, vecs or HDF5 file is read in blocks, and may be larger than memory.
     path : str or path
-        The extension names the form: .npy, .bvecs, or .hex for a line of hexadecimal digits a
-        code. If anything fails, an older file at `path` stays whole.
+        The extension names the format: .npy, .bvecs, or .hex for a line of hexadecimal digits a
+        code. If anything fails, an older file at `path` stays intact.
     n_jobs : int or None
         Threads. None is every core.
 
@@ -66,16 +66,16 @@ def write_codes(
 
 def check_codes_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     check_output(path, inputs)
-    if _form_of(path) not in _FORMS:
+    if _suffix_of(path) not in _WRITERS:
         raise ValueError(
-            f"Cannot write {path}: codes are written as {', '.join(_FORMS)}. Use one of those."
+            f"Cannot write {path}: codes are written as {', '.join(_WRITERS)}. Use one of those."
         )
 
 
 def encode_into(path: StrPath, model: Model, rows: Any, n_jobs: int | None) -> int:
-    """`rows` has a shape and a dtype, and a slice of it reads those rows alone."""
+    """Encode `rows`, which may be any object with a shape, a dtype and slicing by rows."""
     if rows.shape[1:] != (model.n_features,):
-        rows = _as_one_row_or_none(model, rows)
+        rows = _as_single_row_or_empty(model, rows)
     with task("Encoding", len(rows)) as advance:
         _write(path, (len(rows), model.n_bytes), _encoded_blocks(model, rows, n_jobs, advance))
     return len(rows)
@@ -85,8 +85,8 @@ def save_codes(path: StrPath, codes: Codes) -> None:
     _write(path, codes.shape, [codes] if len(codes) else [])
 
 
-def _form_of(path: StrPath) -> str:
-    # A name with no extension, such as /dev/stdout, promises no other format.
+def _suffix_of(path: StrPath) -> str:
+    # A name with no extension, such as /dev/stdout, gets the default format.
     return Path(path).suffix.lower() or ".npy"
 
 
@@ -97,8 +97,8 @@ def _mapped_files(array: object) -> Iterator[StrPath]:
         array = array.base
 
 
-def _as_one_row_or_none(model: Model, rows: Any) -> Rows:
-    """Any other shape is refused before a row of the file is read."""
+def _as_single_row_or_empty(model: Model, rows: Any) -> Rows:
+    """Accept one 1-D row or an empty array. Any other shape raises before data is read."""
     if rows.shape == (model.n_features,):
         return as_rows(rows[:])[None]
     model._refuse_unless_empty(rows.shape)
@@ -106,18 +106,18 @@ def _as_one_row_or_none(model: Model, rows: Any) -> Rows:
 
 
 def _write(path: StrPath, shape: tuple[int, ...], blocks: Iterable[Codes]) -> None:
-    form = _form_of(path)
+    suffix = _suffix_of(path)
     with replacing(path) as file:
-        if form == ".npy":
+        if suffix == ".npy":
             write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
         for codes in blocks:
-            file.write(_FORMS[form](codes))
+            file.write(_WRITERS[suffix](codes))
 
 
 def _encoded_blocks(
     model: Model, rows: Any, n_jobs: int | None, advance: Callable[[int], None]
 ) -> Iterator[Codes]:
-    # A value may be copied as float32, and a code's text is copied on its way to the file.
+    # The budget covers a float32 copy of each value, and three copies of each code as hex text.
     value_bytes = rows.dtype.itemsize + (0 if rows.dtype in RUNTIME_TYPES else 4)
     step = _BLOCK_BYTES // (model.n_features * value_bytes + 6 * model.n_bytes) or 1
     for start in range(0, len(rows), step):

@@ -40,10 +40,10 @@ class Keypoints:
 
 
 def read_photo(path: StrPath, max_side: int | None = MAX_SIDE) -> Image:
-    """The photo in grey, upright by its EXIF tag, and with no side longer than `max_side`."""
+    """Read a photo in greyscale, apply its EXIF orientation, and shrink it to `max_side`."""
     cv2 = require("cv2")
     # Python opens the file, because OpenCV cannot open a non-ASCII path on Windows.
-    # It is mapped, so that a video among the photos is refused after its first bytes.
+    # It is memory-mapped, so that a video among the photos is refused after its first bytes.
     file = Path(path)
     is_mappable = file.is_file() and file.stat().st_size
     content = (
@@ -72,7 +72,7 @@ def shrink(image: Image, max_side: int = MAX_SIDE) -> Image:
 
 
 def detect_sift(image: Image) -> Keypoints:
-    """All of OpenCV's SIFT keypoints, strongest first. A blank image gives none."""
+    """Detect OpenCV's SIFT keypoints, strongest first. A blank image gives none."""
     found, descriptors = require("cv2").SIFT_create().detectAndCompute(image, None)
     table = np.array([(*k.pt, k.angle, k.size, k.response) for k in found]).reshape(-1, 5)
     # OpenCV's descriptors are whole numbers from 0 to 255, held as floats.

@@ -1,4 +1,4 @@
-"""The one entry point, and the table of formats behind it."""
+"""Read an array from a file, choosing the reader by the file's extension."""
 
 import errno
 import os
@@ -10,9 +10,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath
-from halfhash.data._formats import colmap, hdf5, hex, image, lowe, matlab, npy, opencv, vecs
+from halfhash.data._formats import colmap, hdf5, hex_lines, image, lowe, matlab, npy, opencv, vecs
 from halfhash.data._formats.arrays import Rows, split_key
-from halfhash.data._formats.errors import naming
+from halfhash.data._formats.errors import errors_with_filename
 from halfhash.data._formats.table import reader as table
 
 # These formats stay open while their rows are read.
@@ -28,7 +28,7 @@ def _read_whole(file: Path, key: str | None) -> NDArray[Any]:
         return rows[:]
 
 
-# The formats that hold arrays, which images do not.
+# Images are not listed, since they hold no array: their descriptors are computed.
 # A reader raises ValueError with the cause and the remedy. `read` adds the file's name.
 READERS: dict[str, Callable[[Path, str | None], NDArray[Any]]] = {
     ".npy": npy.read_npy,
@@ -36,7 +36,7 @@ READERS: dict[str, Callable[[Path, str | None], NDArray[Any]]] = {
     ".fvecs": vecs.read,
     ".bvecs": vecs.read,
     ".ivecs": vecs.read,
-    ".hex": hex.read,
+    ".hex": hex_lines.read,
     **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
     **dict.fromkeys(_OPENERS, _read_whole),
     **dict.fromkeys(colmap.COLMAP_SUFFIXES, colmap.read),
@@ -60,25 +60,25 @@ def read(path: StrPath, key: str | None = None) -> NDArray[Any]:
         y = halfhash.data.read("cifar.npz:y_train")
     """
     file, key = _locate(path, key)
-    with naming(file):
+    with errors_with_filename(file):
         return _reader_of(file)(file, key)
 
 
 @contextmanager
 def open_rows(path: StrPath, key: str | None = None) -> Iterator[Rows]:
-    """What `read` gives, a slice of rows at a time.
+    """Open the array that `read` would return, to read it in slices of rows.
 
-    Of .npy, vecs, HDF5 and dense MATLAB v7.3 arrays, only the rows asked for are loaded.
+    For .npy, vecs, HDF5 and dense MATLAB v7.3 arrays, only the requested rows are loaded.
     """
     file, key = _locate(path, key)
     with ExitStack() as stack:
-        with naming(file):
+        with errors_with_filename(file):
             reader = _reader_of(file)
             opener = _OPENERS.get(file.suffix.lower())
             rows = stack.enter_context(opener(file, key)) if opener else Rows.of(reader(file, key))
 
         def fetch(part: slice) -> NDArray[Any]:
-            with naming(file):
+            with errors_with_filename(file):
                 return rows[part]
 
         yield Rows(rows.shape, rows.dtype, fetch)

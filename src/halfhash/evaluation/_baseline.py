@@ -1,7 +1,7 @@
-"""Which BLAS kernel is loaded, and whether this CPU could run a faster one.
+"""The baseline for encoding time: a random projection through NumPy's BLAS.
 
-OpenBLAS settles on a kernel as it loads. It takes a slow one on a CPU newer than itself, or when
-OPENBLAS_CORETYPE says so, and a ratio to a product on that kernel flatters halfhash.
+OpenBLAS chooses its kernel when it loads. It chooses a slow one on a CPU newer than itself, or when
+OPENBLAS_CORETYPE says so. That would overstate halfhash's speed-up, so it is detected here.
 """
 
 from pathlib import Path
@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 
 from halfhash.bindings import Rows, available_kernels
 
-# Under halfhash's names for the instruction sets. Arm's kernels suit a core, and have no order.
+# By halfhash's instruction set. Arm is left out: its kernels are tuned per core, and not ranked.
 _OPENBLAS_KERNELS = {
     "avx2": ("Haswell", "Zen"),
     "avx512": ("SkylakeX", "Cooperlake", "SapphireRapids"),
@@ -56,7 +56,7 @@ def openblas_kernels() -> list[tuple[str, ...]]:
 
 
 def faster_kernel(blas: str) -> str | None:
-    """An OpenBLAS kernel for this CPU's widest vectors, if `blas` is OpenBLAS on any other."""
+    """Return the OpenBLAS kernel for this CPU's widest vectors, if `blas` runs a slower one."""
     # A build for one CPU names its kernel in capitals.
     words, runnable = blas.lower().split(), openblas_kernels()
     if words[0] != "openblas" or not runnable:

@@ -78,13 +78,13 @@ class Matches:
     def plot(self, path: StrPath) -> None:
         """Draw the matches on the two photos, into a .png, .jpg, .svg or .pdf file."""
         check_plot_output(path)
-        images, shares = [], []
+        images, relative_points = [], []
         for photo, points in zip(self._photos, (self.points_a, self.points_b), strict=True):
             if photo is None or points is None:
                 raise ValueError("Descriptor files have no picture to draw on. Give two photos.")
             images.append(photo.image)
-            shares.append((points + 0.5) / photo.size)
-        draw_matches(path, images, shares)
+            relative_points.append((points + 0.5) / photo.size)
+        draw_matches(path, images, relative_points)
 
 
 def match_files(
@@ -135,7 +135,7 @@ def _encode_file(
     model: Model, source: StrPath
 ) -> tuple[NDArray[np.uint8], Points | None, _Photo | None]:
     file = split_key(source)[0]
-    # `read` explains a folder or a missing file, whatever its name.
+    # `read` has the right error message for a folder or a missing file.
     if file.suffix.lower() in READERS or file.is_dir() or not file.exists():
         rows = read(source)
         try:
@@ -146,6 +146,6 @@ def _encode_file(
     photo = _Photo(shrink(image), image.shape[::-1])
     check_takes_sift(model)
     keypoints = detect_sift(photo.image)
-    # A pixel's centre has whole coordinates, so the corner that stays put is at -0.5.
+    # Pixel centres have whole coordinates, so scaling is about the corner at -0.5.
     points = (keypoints.points + 0.5) * photo.size / photo.image.shape[::-1] - 0.5
     return model.encode(keypoints.descriptors), points, photo

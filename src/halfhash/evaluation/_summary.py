@@ -1,4 +1,4 @@
-"""What a model takes and gives, and how it was trained."""
+"""Describe a model's inputs, bits and training record."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -39,7 +39,7 @@ class Summary:
     training
         The training record, whose keys depend on the method. A blob's is empty.
     n_bits_from_method
-        For `lsh-jsd` and its like, how many bits are the method's own and not random projections.
+        For `lsh-jsd` and similar methods, how many bits are learned and not random projections.
     balance, stuck_bits
         Each bit's share of ones, and the bits whose share is 0 or 1. None for a blob with no `X`.
     """
@@ -81,7 +81,7 @@ def summary(model: Model, X: ArrayLike | None = None) -> Summary:
         kinds=tuple(map(_kind, spec.groups)),
         value_range=spec.value_range,
         training=dict(spec.training),
-        # Counted afresh, since the model may have been truncated after training.
+        # Counted again, since the model may have been truncated after training.
         n_bits_from_method=sum(per_bit["from_method"]) if "from_method" in per_bit else None,
         balance=balance and tuple(balance),
         stuck_bits=balance and tuple(bit for bit, share in enumerate(balance) if share in (0, 1)),

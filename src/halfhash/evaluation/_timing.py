@@ -1,4 +1,4 @@
-"""Coding time per row on this CPU, beside a projection of the same size."""
+"""Measure the encoding time per row on this CPU, beside a projection of the same size."""
 
 import platform
 import re
@@ -33,13 +33,13 @@ _SAMPLES = 15
 # Slow work gets fewer samples.
 _MIN_SAMPLES = 3
 _MAX_SECONDS = 0.3
-_TURNS = 10
+_ROUNDS = 10
 _SAMPLE_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
 class RowTime:
-    """Nanoseconds a row: the median of several samples, and their interquartile range."""
+    """Nanoseconds per row: the median of several samples, and their interquartile range."""
 
     median_ns: float
     spread_ns: float
@@ -47,7 +47,7 @@ class RowTime:
 
 @dataclass(frozen=True)
 class EncoderTime:
-    """One encoder's time a row: in one batch, at one C call a row, and at one Python call a row.
+    """One encoder's time per row: in a batch, in single C calls, and in single Python calls.
 
     `single_c` is None for an encoder that has no C interface.
     """
@@ -68,7 +68,7 @@ class CodingTime:
         The library and kernel that ran the projection.
     faster_blas_kernel
         None, unless OpenBLAS ran a kernel below what this x86 CPU can do. The projection is then
-        slower than it need be, and this is the value for OPENBLAS_CORETYPE that mends it.
+        slower than it could be, and setting OPENBLAS_CORETYPE to this value fixes that.
     kernels, projection
         Each kernel of this CPU, slowest first, and the projection. Each has a `name` and three
         times: `batch`, `single_c` (None for the projection) and `single_python`. A time has
@@ -104,7 +104,7 @@ def coding_time(model: Model, X: ArrayLike | None = None) -> CodingTime:
     >>> times.projection.batch.median_ns / times.kernels[-1].batch.median_ns  # doctest: +SKIP
     """
     check_model(model)
-    sample = _sample(model, X)
+    sample = _rows_to_time(model, X)
     encoders = {name: model._with_kernel(name) for name in available_kernels()}
     with threadpool_limits(1):
         kernels = tuple(_time_kernel(name, pinned, sample) for name, pinned in encoders.items())
@@ -124,21 +124,23 @@ def coding_time(model: Model, X: ArrayLike | None = None) -> CodingTime:
 
 
 def best_batch_times(models: Iterable[Model], rows: ArrayLike | None = None) -> dict[int, float]:
-    """Nanoseconds a row on one thread, by fingerprint.
+    """Return each model's nanoseconds per row on one thread, by fingerprint.
 
-    The models take turns and each keeps its best, so that a busy moment cannot reorder them.
+    Runs are interleaved and each model keeps its fastest, so brief load cannot reorder them.
     """
     distinct = {model.fingerprint: model for model in models}
-    # Like models share one copy of the rows, because its alignment changes the time.
-    likeness = {k: (m.n_features, _row_count(m), m._spec.value_range) for k, m in distinct.items()}
-    one_of_each = {likeness[key]: model for key, model in distinct.items()}
-    samples = {like: _sample(model, rows) for like, model in one_of_each.items()}
+    # Models with the same input share one array of rows, because its alignment changes the time.
+    input_kind = {
+        k: (m.n_features, _row_count(m), m._spec.value_range) for k, m in distinct.items()
+    }
+    model_by_kind = {input_kind[key]: model for key, model in distinct.items()}
+    samples = {kind: _rows_to_time(model, rows) for kind, model in model_by_kind.items()}
     best = dict.fromkeys(distinct, np.inf)
-    for _ in range(_TURNS):
+    for _ in range(_ROUNDS):
         for key, model in distinct.items():
-            sample = samples[likeness[key]]
+            sample = samples[input_kind[key]]
             timer = Timer(partial(model.encode, sample, n_jobs=1))
-            seconds = min(timer.repeat(_sample_count(timer.timeit(1) * _TURNS), 1))
+            seconds = min(timer.repeat(_sample_count(timer.timeit(1) * _ROUNDS), 1))
             best[key] = min(best[key], seconds * 1e9 / len(sample))
     return best
 
@@ -182,7 +184,7 @@ def _sample_count(seconds: float) -> int:
 
 
 def _multiplications(model: Model) -> int:
-    """For one row, by the model or by the projection beside it, whichever does more."""
+    """Count the multiplications per row of the model or the baseline, whichever has more."""
     groups = model._spec.groups
     own = sum(group.weights.size for group in groups if not isinstance(group, HalfBits))
     own += sum(group.anchors.size for group in groups if isinstance(group, KernelBits))
@@ -195,7 +197,7 @@ def _row_count(model: Model) -> int:
     return min(_MAX_ROWS, by_memory, by_time)
 
 
-def _sample(model: Model, rows: ArrayLike | None) -> Rows:
+def _rows_to_time(model: Model, rows: ArrayLike | None) -> Rows:
     if rows is None:
         return random_rows(model, _row_count(model))
     given = as_rows(rows)

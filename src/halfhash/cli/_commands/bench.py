@@ -8,9 +8,9 @@ import typer
 
 import halfhash
 from halfhash._progress import task
-from halfhash.cli._arguments import Json, concerning, plot_option
-from halfhash.cli._output.console import count, say_json, say_json_by_model, say_written
-from halfhash.cli._output.timings import say_comparison, say_legend, say_timing
+from halfhash.cli._arguments import Json, error_context, plot_option
+from halfhash.cli._output.console import plural, print_json, print_json_by_model, print_written
+from halfhash.cli._output.timings import print_comparison, print_legend, print_timing
 
 if TYPE_CHECKING:
     from halfhash.evaluation import DeviceReport
@@ -63,7 +63,7 @@ def bench(
 
 
 def _bench_devices(names: list[str], target: str | None, plot: Path | None, as_json: bool) -> None:
-    from halfhash.cli._output.devices import say_reports
+    from halfhash.cli._output.devices import print_reports
     from halfhash.evaluation import check_plot_output
 
     if plot:
@@ -73,13 +73,13 @@ def _bench_devices(names: list[str], target: str | None, plot: Path | None, as_j
     else:
         reports = _count_instructions(names, target)
     if as_json:
-        say_json([report.to_dict() for report in reports])
+        print_json([report.to_dict() for report in reports])
     else:
-        say_reports(reports)
+        print_reports(reports)
     if plot:
         halfhash.evaluation.plot_devices(reports, plot)
         if not as_json:
-            say_written(plot, count(len(reports), "report"))
+            print_written(plot, plural(len(reports), "report"))
 
 
 def _count_instructions(names: list[str], target: str) -> list["DeviceReport"]:
@@ -96,15 +96,15 @@ def _bench_here(names: list[str], data: str | None, as_json: bool) -> None:
     timings = {}
     with task("Timing", len(models)) as advance:
         for name, model in models.items():
-            with concerning(f"time {name} on {data or 'random rows'}"):
+            with error_context(f"time {name} on {data or 'random rows'}"):
                 timings[name] = halfhash.evaluation.coding_time(model, rows)
             advance(1)
     if as_json:
-        say_json_by_model(models, timings)
+        print_json_by_model(models, timings)
         return
     for name, timing in timings.items():
-        say_timing(name, timing)
+        print_timing(name, timing)
     if len(models) > 1:
         summaries = {name: halfhash.evaluation.summary(model) for name, model in models.items()}
-        say_comparison(summaries, timings)
-    say_legend(timing)
+        print_comparison(summaries, timings)
+    print_legend(timing)

@@ -9,7 +9,13 @@ import typer
 import halfhash
 from halfhash._files import check_output
 from halfhash.cli._arguments import MODEL_HELP, Json
-from halfhash.cli._output.console import count, say_fields, say_json, say_table, say_written
+from halfhash.cli._output.console import (
+    plural,
+    print_fields,
+    print_json,
+    print_table,
+    print_written,
+)
 
 
 def build(
@@ -56,18 +62,18 @@ def build(
     built = halfhash.export.build(model, output, target=target, cc=cc, float_abi=float_abi)
     if as_json:
         harness = built.harness and str(built.harness)
-        say_json(asdict(built) | {"harness": harness, "files": list(map(str, built.files))})
+        print_json(asdict(built) | {"harness": harness, "files": list(map(str, built.files))})
         return
-    say_written(output, f"the library for {target}. halfhash-usage.txt there says how to use it")
+    print_written(output, f"the library for {target}. halfhash-usage.txt there says how to use it")
     share = f", of which the model takes {built.model_bytes:,}" if model else ""
     fields = {
         "Kinds": "HALF alone" if built.half_only else "all",
         "Float ABI": built.float_abi,
-        "Flash": f"up to {count(built.flash_bytes, 'byte')}{share}",
-        "Static RAM": count(built.ram_bytes, "byte"),
+        "Flash": f"up to {plural(built.flash_bytes, 'byte')}{share}",
+        "Static RAM": plural(built.ram_bytes, "byte"),
         "Harness": built.harness or "sources only",
     }
-    say_fields({name: value for name, value in fields.items() if value})
+    print_fields({name: value for name, value in fields.items() if value})
 
 
 def _show_targets(as_json: bool) -> None:
@@ -75,7 +81,7 @@ def _show_targets(as_json: bool) -> None:
 
     if as_json:
         shown = "name", "triple", "float_abis", "emulator"
-        say_json([{key: getattr(target, key) for key in shown} for target in TARGETS.values()])
+        print_json([{key: getattr(target, key) for key in shown} for target in TARGETS.values()])
         return
     rows = [(t.name, ", ".join(t.float_abis), " ".join(t.emulator)) for t in TARGETS.values()]
-    say_table(["Target", "Float ABIs, default first", "Emulator"], rows, text_columns=3)
+    print_table(["Target", "Float ABIs, default first", "Emulator"], rows, text_columns=3)

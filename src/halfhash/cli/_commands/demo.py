@@ -7,15 +7,15 @@ import typer
 
 from halfhash.cli._arguments import Json
 from halfhash.cli._output.console import (
-    count,
-    hexadecimal,
+    as_hex,
     json_fields,
-    say,
-    say_fields,
-    say_json,
-    say_table,
+    plural,
+    print_fields,
+    print_json,
+    print_line,
+    print_table,
 )
-from halfhash.cli._output.timings import say_legend, say_timing
+from halfhash.cli._output.timings import print_legend, print_timing
 
 _USES = {
     "model": "the model, for halfhash.load and the other commands",
@@ -35,23 +35,23 @@ def demo(
 
     result = run_demo(output)
     if as_json:
-        say_json(json_fields(result))
+        print_json(json_fields(result))
         return
-    say(
+    print_line(
         f"Trained {result.n_bits} bits on {result.n_training_rows:,} SIFT descriptors from "
-        f"{count(result.n_training_photos, 'photo')}, in {result.training_seconds:.1f} s."
+        f"{plural(result.n_training_photos, 'photo')}, in {result.training_seconds:.1f} s."
     )
-    say(
-        f"\nIn {count(result.n_held_out_photos, 'photo')} kept out of training, "
+    print_line(
+        f"\nIn {plural(result.n_held_out_photos, 'photo')} kept out of training, "
         f"{result.n_queries:,} keypoints each look for their other views "
         f"among {result.n_database:,}:\n"
     )
-    say_table(
+    print_table(
         ["Descriptor", "Bytes", "Mean average precision"],
         ([s.name, str(s.n_bytes), f"{s.mean_average_precision:.3f}"] for s in result.scores),
     )
-    say()
-    say_timing("Coding time", result.timing)
-    say_legend(result.timing)
-    say(f"\nWrote, with fingerprint {hexadecimal(result.fingerprint)}:")
-    say_fields({f"  {path}": _USES[form] for form, path in result.files.items()})
+    print_line()
+    print_timing("Coding time", result.timing)
+    print_legend(result.timing)
+    print_line(f"\nWrote, with fingerprint {as_hex(result.fingerprint)}:")
+    print_fields({f"  {path}": _USES[form] for form, path in result.files.items()})

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import halfhash
-from halfhash.cli._arguments import Jobs, Json, ModelName, check_stdout_is_free, concerning
-from halfhash.cli._output.console import count, hexadecimal, say_json, say_written
+from halfhash.cli._arguments import Jobs, Json, ModelName, check_stdout_is_free, error_context
+from halfhash.cli._output.console import as_hex, plural, print_json, print_written
 from halfhash.data import (
     Rows,
     check_codes_output,
@@ -43,22 +43,22 @@ def encode(
     check_stdout_is_free(as_json, output)
     check_codes_output(output, [model_name, split_key(data)[0]])
     model = halfhash.load(model_name)
-    with _features(data, labels, model.n_features) as rows, concerning(f"encode {data}"):
+    with _features(data, labels, model.n_features) as rows, error_context(f"encode {data}"):
         n_rows = encode_into(output, model, rows, jobs)
     if as_json:
-        say_json(
+        print_json(
             {
                 "path": str(output),
                 "n_rows": n_rows,
                 "n_bits": model.n_bits,
                 "n_bytes": model.n_bytes,
-                "fingerprint": hexadecimal(model.fingerprint),
+                "fingerprint": as_hex(model.fingerprint),
                 "kernel": model.kernel,
             }
         )
     else:
-        size = f"{count(n_rows, 'code')} of {count(model.n_bits, 'bit')}"
-        say_written(output, f"{size}, by the {model.kernel} kernel")
+        size = f"{plural(n_rows, 'code')} of {plural(model.n_bits, 'bit')}"
+        print_written(output, f"{size}, by the {model.kernel} kernel")
 
 
 def _features(data: str, labels: str | None, n_features: int) -> AbstractContextManager[Rows]:

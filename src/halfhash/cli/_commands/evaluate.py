@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 import halfhash
-from halfhash.cli._arguments import MODEL_HELP, Json, concerning, plot_option
-from halfhash.cli._output.console import say_json_by_model, say_written
-from halfhash.cli._output.scores import say_matching, say_retrieval
+from halfhash.cli._arguments import MODEL_HELP, Json, error_context, plot_option
+from halfhash.cli._output.console import print_json_by_model, print_written
+from halfhash.cli._output.scores import print_matching, print_retrieval
 from halfhash.data import read_labelled, split_key
 
 
@@ -76,14 +76,14 @@ def evaluate(
     rows = None
     if database and queries:
         width = models[model_names[0]].n_features
-        rows, stored = read_labelled(database, database_labels, width, "--database-labels")
-        asked, wanted = read_labelled(queries, query_labels, width, "--query-labels")
-        truth: dict[str, Any] = {"database_labels": stored, "query_labels": wanted}
-        if stored is None:
+        rows, y_database = read_labelled(database, database_labels, width, "--database-labels")
+        query_rows, y_queries = read_labelled(queries, query_labels, width, "--query-labels")
+        truth: dict[str, Any] = {"database_labels": y_database, "query_labels": y_queries}
+        if y_database is None:
             # A model for other features is refused before the long search for neighbours.
-            _for_each(models, lambda model: model.encode(asked), queries)
-            truth = {"neighbors": _neighbors(rows, asked, neighbors, n_neighbors)}
-        scorer = partial(evaluation.retrieval, database=rows, queries=asked, **truth)
+            _for_each(models, lambda model: model.encode(query_rows), queries)
+            truth = {"neighbors": _neighbors(rows, query_rows, neighbors, n_neighbors)}
+        scorer = partial(evaluation.retrieval, database=rows, queries=query_rows, **truth)
     elif sequences:
         _for_each(models, check_takes_sift, sequences)
         scorer = partial(evaluation.matching, sequences=evaluation.read_sequences(sequences))
@@ -91,15 +91,15 @@ def evaluate(
     score = cache(scorer)
     results = _for_each(models, score, sequences or database)
     if as_json:
-        say_json_by_model(models, results)
+        print_json_by_model(models, results)
     elif sequences:
-        say_matching(results)
+        print_matching(results)
     else:
-        say_retrieval(results, truth.get("neighbors"))
+        print_retrieval(results, truth.get("neighbors"))
     if plot:
         evaluation.plot_quality(models, score, plot, X=rows)
         if not as_json:
-            say_written(plot, "precision against recall, and quality against bits and time")
+            print_written(plot, "precision against recall, and quality against bits and time")
 
 
 def _for_each(
@@ -107,7 +107,7 @@ def _for_each(
 ) -> dict[str, Any]:
     results = {}
     for name, model in models.items():
-        with concerning(f"score {name} on {data}"):
+        with error_context(f"score {name} on {data}"):
             results[name] = call(model)
     return results
 

@@ -8,7 +8,7 @@ import typer
 import halfhash
 from halfhash._files import check_output
 from halfhash.cli._arguments import ModelName
-from halfhash.cli._output.console import count, hexadecimal, say_written
+from halfhash.cli._output.console import as_hex, plural, print_written
 from halfhash.export._forms import FORMS
 
 _FORMS_HELP = ", ".join(f"{name} ({form.summary})" for name, form in FORMS.items())
@@ -43,8 +43,8 @@ def export(
     if bits is not None:
         model = model.truncate(bits)
     halfhash.export.write(model, output, to=to, name=name, package=package)
-    what = f"{count(model.n_bits, 'bit')}, with fingerprint {hexadecimal(model.fingerprint)}"
+    what = f"{plural(model.n_bits, 'bit')}, with fingerprint {as_hex(model.fingerprint)}"
     if FORMS[to].is_folder:
-        say_written(output, f"the {to} package of {what}. Its README.md says how to use it")
+        print_written(output, f"the {to} package of {what}. Its README.md says how to use it")
     else:
-        say_written(output, f"the {to} of {what}")
+        print_written(output, f"the {to} of {what}")

@@ -7,23 +7,23 @@ import numpy as np
 import typer
 
 import halfhash
-from halfhash.cli._arguments import Json, ModelName, concerning
+from halfhash.cli._arguments import Json, ModelName, error_context
 from halfhash.cli._output.console import (
-    count,
-    hexadecimal,
+    as_hex,
     json_fields,
-    say,
-    say_fields,
-    say_json,
-    say_table,
+    plural,
+    print_fields,
+    print_json,
+    print_line,
+    print_table,
 )
 
 if TYPE_CHECKING:
     from halfhash.evaluation import Kind, Summary
 
 _CURVE_TITLES = {"jsd": "JSD", "bayes_error_bound": "Bayes error bound"}
-_LOPSIDED = 0.1
-_MOST_LISTED = 12
+_MIN_BALANCE = 0.1
+_MAX_LISTED = 12
 
 
 def inspect(
@@ -39,34 +39,34 @@ def inspect(
     """Show what a model takes and gives, and how it was trained."""
     model = halfhash.load(model_name)
     rows = None if data is None else halfhash.data.read(data)
-    with concerning(f"encode {data}" if data else f"read {model_name}"):
+    with error_context(f"encode {data}" if data else f"read {model_name}"):
         summary = halfhash.evaluation.summary(model, rows)
     if as_json:
-        say_json(json_fields(summary))
+        print_json(json_fields(summary))
         return
-    say_fields(_fields(summary) | _balance_fields(summary, data))
+    print_fields(_fields(summary) | _balance_fields(summary, data))
     per_bit = summary.training.get("per_bit", {})
     if curves := {title: per_bit[key] for key, title in _CURVE_TITLES.items() if key in per_bit}:
-        say("\nOn the training rows (a bound above 1 says nothing):\n")
-        _say_curves(curves, summary.n_bits)
+        print_line("\nOn the training rows (a bound above 1 says nothing):\n")
+        _print_curves(curves, summary.n_bits)
 
 
 def _fields(summary: "Summary") -> dict[str, object]:
     """A blob keeps no record of its training, so those fields may be absent."""
-    training, bits = summary.training, count(summary.n_bits, "bit")
+    training, bits = summary.training, plural(summary.n_bits, "bit")
     fields = {
-        "Input": count(summary.n_features, "feature"),
-        "Code": f"{bits} in {count(summary.n_bytes, 'byte')}",
+        "Input": plural(summary.n_features, "feature"),
+        "Code": f"{bits} in {plural(summary.n_bytes, 'byte')}",
         "Kinds of bit": ", ".join(f"{kind.n_bits:,} {kind.name}" for kind in summary.kinds),
         **{f"{kind.name.title()} bits": _details(kind) for kind in summary.kinds},
-        "Size as a blob": count(summary.model_bytes, "byte"),
-        "Fingerprint": hexadecimal(summary.fingerprint),
+        "Size as a blob": plural(summary.model_bytes, "byte"),
+        "Fingerprint": as_hex(summary.fingerprint),
         "Kernel here": summary.kernel,
         "Method": training.get("method"),
         "From the method": summary.n_bits_from_method is not None
         and f"{summary.n_bits_from_method:,} of {bits}",
         "Parameters": " ".join(f"{k}={v}" for k, v in training.get("parameters", {}).items()),
-        "Trained on": "n_rows" in training and count(training["n_rows"], "row"),
+        "Trained on": "n_rows" in training and plural(training["n_rows"], "row"),
         "Values seen": summary.value_range and "{:g} to {:g}".format(*summary.value_range),
     }
     return {name: value for name, value in fields.items() if value}
@@ -75,9 +75,9 @@ def _fields(summary: "Summary") -> dict[str, object]:
 def _details(kind: "Kind") -> str:
     text = f"{kind.weight_type} weights" if kind.weight_type else ""
     if kind.n_factors:
-        text += f", up to {count(kind.n_factors, 'factor')} a bit"
+        text += f", up to {plural(kind.n_factors, 'factor')} a bit"
     if kind.n_anchors:
-        text += f", {count(kind.n_anchors, 'anchor')}, gamma {kind.gamma:g}"
+        text += f", {plural(kind.n_anchors, 'anchor')}, gamma {kind.gamma:g}"
     return text
 
 
@@ -85,29 +85,29 @@ def _balance_fields(summary: "Summary", data: str | None) -> dict[str, object]:
     if (balance := summary.balance) is None:
         return {"Bit balance": "not recorded: pass --data"}
     low, median, high = np.quantile(balance, [0, 0.5, 1])
-    lopsided = [bit for bit, share in enumerate(balance) if min(share, 1 - share) < _LOPSIDED]
+    unbalanced = [bit for bit, share in enumerate(balance) if min(share, 1 - share) < _MIN_BALANCE]
     return {
         "Bit balance": f"{low:.1%} to {high:.1%} ones, median {median:.1%}, "
         f"on {data or 'the training rows'}",
-        f"Outside {_LOPSIDED:.0%}-{1 - _LOPSIDED:.0%}": _listed(lopsided),
-        "Stuck bits": _listed(summary.stuck_bits or ()),
+        f"Outside {_MIN_BALANCE:.0%}-{1 - _MIN_BALANCE:.0%}": _format_bits(unbalanced),
+        "Stuck bits": _format_bits(summary.stuck_bits or ()),
     }
 
 
-def _listed(bits: Sequence[int]) -> str:
-    numbers = ", ".join(map(str, bits[:_MOST_LISTED])) + ", ..." * (len(bits) > _MOST_LISTED)
-    return f"{count(len(bits), 'bit')}: {numbers}" if bits else "none"
+def _format_bits(bits: Sequence[int]) -> str:
+    numbers = ", ".join(map(str, bits[:_MAX_LISTED])) + ", ..." * (len(bits) > _MAX_LISTED)
+    return f"{plural(len(bits), 'bit')}: {numbers}" if bits else "none"
 
 
-def _say_curves(curves: dict[str, list[Any]], n_bits: int) -> None:
-    """Each figure after 1, 2, 4, ... bits, and after the last."""
+def _print_curves(curves: dict[str, list[Any]], n_bits: int) -> None:
+    """Print each curve's value after 1, 2, 4, ... bits, and after the last."""
     lengths = sorted({n_bits, *(1 << power for power in range(n_bits.bit_length()))})
-    say_table(
+    print_table(
         ["Bits", *curves],
-        ([str(n), *(_figure(curve[n - 1]) for curve in curves.values())] for n in lengths),
+        ([str(n), *(_format_value(curve[n - 1]) for curve in curves.values())] for n in lengths),
         text_columns=0,
     )
 
 
-def _figure(value: float | None) -> str:
+def _format_value(value: float | None) -> str:
     return "-" if value is None else f"{value:.4f}"

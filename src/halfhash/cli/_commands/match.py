@@ -8,7 +8,7 @@ import typer
 import halfhash
 from halfhash._files import together
 from halfhash.cli._arguments import Json, ModelName, check_stdout_is_free, plot_option
-from halfhash.cli._output.console import say, say_json, say_table, say_written
+from halfhash.cli._output.console import print_json, print_line, print_table, print_written
 from halfhash.data import split_key
 
 _RATIO = 0.8
@@ -66,20 +66,22 @@ def match(
     if as_json:
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)
         listed = [dict(zip(columns, row, strict=True)) for row in rows]
-        say_json({"n_a": matches.n_a, "n_b": matches.n_b, "matches": listed})
+        print_json({"n_a": matches.n_a, "n_b": matches.n_b, "matches": listed})
         return
     found = (
         f"{n_matches:,} match{'' if n_matches == 1 else 'es'} "
         f"between {matches.n_a:,} descriptors of {a} and {matches.n_b:,} of {b}"
     )
     if output:
-        say_written(output, found)
+        print_written(output, found)
     else:
-        say(f"{found}.")
+        print_line(f"{found}.")
     if n_matches and not output:
-        say(f"\nThe {_SHOWN} closest (-o or --json gives all):\n" if n_matches > _SHOWN else "")
+        print_line(
+            f"\nThe {_SHOWN} closest (-o or --json gives all):\n" if n_matches > _SHOWN else ""
+        )
         closest = matches.distances.argsort(kind="stable")[:_SHOWN]
         cells = ([str(round(c[row].item(), 1)) for c in columns.values()] for row in closest)
-        say_table(list(columns), cells, text_columns=0)
+        print_table(list(columns), cells, text_columns=0)
     if plot:
-        say_written(plot, "the matches, drawn on the photos", beside=output)
+        print_written(plot, "the matches, drawn on the photos", beside=output)

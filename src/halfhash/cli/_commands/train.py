@@ -12,8 +12,14 @@ from typer.core import TyperCommand
 
 import halfhash
 from halfhash._files import StrPath, check_output, together
-from halfhash.cli._arguments import Jobs, Json, check_stdout_is_free, concerning
-from halfhash.cli._output.console import count, json_fields, note, say_json, say_written
+from halfhash.cli._arguments import Jobs, Json, check_stdout_is_free, error_context
+from halfhash.cli._output.console import (
+    json_fields,
+    plural,
+    print_json,
+    print_stderr,
+    print_written,
+)
 from halfhash.data import (
     COLMAP_SUFFIXES,
     check_codes_output,
@@ -30,11 +36,11 @@ _OPTION_FOR = {
     "random_state": "--seed",
     "n_jobs": "--jobs",
 }
-_WORDS = {"true": True, "false": False, "none": None, "null": None}
+_CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 
 
 class TrainCommand(TyperCommand):
-    """Lists the methods in its help. They import scikit-learn, so no other command waits."""
+    """Lists the methods in its help. They import scikit-learn, so only this help loads them."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
@@ -97,41 +103,43 @@ def train(
     from halfhash.trainer._train import configure
 
     method = DEFAULT_METHOD if method is None else method
-    estimator = configure(method, bits, seed, jobs, parameters)  # A typo must not wait for data.
+    estimator = configure(method, bits, seed, jobs, parameters)  # Fails before data is read.
     X, y = _rows_and_labels(data, labels, output, codes, seed, jobs)
     start = time.perf_counter()
-    with concerning(f"train on {' and '.join(sources)}"):
+    with error_context(f"train on {' and '.join(sources)}"):
         model = estimator.fit(X, y).model_
     seconds = time.perf_counter() - start
     learned = getattr(estimator, "codes_", None)
-    with together():  # Codes are of no use beside another model.
+    with together():  # The codes are only valid with this model, so write both or neither.
         model.save(output)
         if codes is not None:
             save_codes(codes, model.encode(X, n_jobs=jobs) if learned is None else learned)
-    _warn_if_a_bundled_model_hides(output, model)
+    _warn_if_shadowed_by_bundled_model(output, model)
     if as_json:
-        facts = {
+        fields = {
             "path": str(output),
             "training_seconds": seconds,
             "codes_path": codes and str(codes),
             "codes": codes and ("encoded" if learned is None else "learned"),
         }
-        say_json(facts | json_fields(halfhash.evaluation.summary(model)))
+        print_json(fields | json_fields(halfhash.evaluation.summary(model)))
         return
-    rows = f"{count(len(X), 'row')} of {count(model.n_features, 'feature')}"
-    size = count(model.n_bits, f"{method} bit")
-    say_written(output, f"{size} from {rows}, in {seconds:.1f} s", beside=codes)
+    rows = f"{plural(len(X), 'row')} of {plural(model.n_features, 'feature')}"
+    size = plural(model.n_bits, f"{method} bit")
+    print_written(output, f"{size} from {rows}, in {seconds:.1f} s", beside=codes)
     if codes is not None:
-        content = count(len(X), "learned code")
+        content = plural(len(X), "learned code")
         if learned is None:
-            content = f"{count(len(X), 'encoded row')}, since {method} learns no codes of its own"
-        say_written(codes, content, beside=output)
+            content = f"{plural(len(X), 'encoded row')}, since {method} learns no codes of its own"
+        print_written(codes, content, beside=output)
 
 
-def _warn_if_a_bundled_model_hides(output: Path, model: halfhash.Model) -> None:
+def _warn_if_shadowed_by_bundled_model(output: Path, model: halfhash.Model) -> None:
     is_bare_name = str(output) == output.stem and output.is_file()
     if is_bare_name and halfhash.load(str(output)) != model:
-        note(f"Warning: {output} also names a bundled model. To use yours, give ./{output}.")
+        print_stderr(
+            f"Warning: {output} also names a bundled model. To use yours, give ./{output}."
+        )
 
 
 def _check_outputs(output: Path, codes: Path | None, inputs: Sequence[StrPath]) -> None:
@@ -161,7 +169,7 @@ def _rows_and_labels(
     if codes is not None:
         files = [file for file in files if file.absolute() != codes.absolute()]
     _check_outputs(output, codes, files)
-    with concerning(f"train on {data}"):
+    with error_context(f"train on {data}"):
         return halfhash.data.tracks_from_photos(files, random_state=seed, n_jobs=jobs)
 
 
@@ -176,4 +184,4 @@ def _parse_parameter(text: str) -> tuple[str, object]:
     try:
         return name, ast.literal_eval(value)
     except (ValueError, SyntaxError):
-        return name, _WORDS.get(value.lower(), value)
+        return name, _CONSTANTS.get(value.lower(), value)

@@ -1,4 +1,4 @@
-"""Results go to stdout, and all else to stderr. No text is ever read as markup."""
+"""Print results to stdout, and everything else to stderr. Text is never read as markup."""
 
 import json
 import sys
@@ -18,27 +18,27 @@ if TYPE_CHECKING:
     from halfhash.evaluation import CodingTime, DeviceReport
 
 
-def say(text: str = "") -> None:
+def print_line(text: str = "") -> None:
     print(_printable(text, sys.stdout.encoding), flush=True)
 
 
-def note(text: str) -> None:
+def print_stderr(text: str) -> None:
     print(_printable(text, sys.stderr.encoding), file=sys.stderr, flush=True)
 
 
-def say_json(value: Any) -> None:
-    say(json.dumps(value, indent=2))
+def print_json(value: Any) -> None:
+    print_line(json.dumps(value, indent=2))
 
 
 def json_fields(result: Any) -> dict[str, Any]:
-    """A dataclass that has a fingerprint, as `--json` prints it."""
-    return asdict(result) | {"fingerprint": hexadecimal(result.fingerprint)}
+    """Convert a dataclass that has a fingerprint to the fields that `--json` prints."""
+    return asdict(result) | {"fingerprint": as_hex(result.fingerprint)}
 
 
-def say_json_by_model(models: Mapping[str, "Model"], results: Mapping[str, Any]) -> None:
-    say_json(
+def print_json_by_model(models: Mapping[str, "Model"], results: Mapping[str, Any]) -> None:
+    print_json(
         [
-            {"model": name, "fingerprint": hexadecimal(model.fingerprint), **asdict(results[name])}
+            {"model": name, "fingerprint": as_hex(model.fingerprint), **asdict(results[name])}
             for name, model in models.items()
         ]
     )
@@ -50,25 +50,27 @@ def is_stdout(path: Path | None) -> bool:
     return False
 
 
-def say_written(path: Path, content: str, beside: Path | None = None) -> None:
-    """Confirm an output file, unless stdout is that file or the command's other one."""
+def print_written(path: Path, content: str, beside: Path | None = None) -> None:
+    """Confirm an output file, unless it or the command's other output, `beside`, is stdout."""
     if not (is_stdout(path) or is_stdout(beside)):
-        say(f"Wrote {path}: {content}.")
+        print_line(f"Wrote {path}: {content}.")
 
 
-def say_rows_heading(title: str, timed: "CodingTime | DeviceReport", unit: str) -> None:
-    rows = f"{count(timed.n_rows, 'row')} of {timed.n_features:,} {timed.dtype}"
-    say(f"{title}: {rows} to {count(timed.n_bits, 'bit')}, in {unit} a row\n")
+def print_timing_heading(title: str, timed: "CodingTime | DeviceReport", unit: str) -> None:
+    rows = f"{plural(timed.n_rows, 'row')} of {timed.n_features:,} {timed.dtype}"
+    print_line(f"{title}: {rows} to {plural(timed.n_bits, 'bit')}, in {unit} a row\n")
 
 
-def say_fields(fields: Mapping[str, object]) -> None:
+def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
-        say(f"{name:{width}}  {value}")
+        print_line(f"{name:{width}}  {value}")
 
 
-def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
-    """The first `text_columns` are aligned left, and the figures after them right."""
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> None:
+    """The first `text_columns` are aligned left, and the numbers after them right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -83,12 +85,12 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
-def count(number: int, noun: str) -> str:
+def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def hexadecimal(fingerprint: int) -> str:
-    """As the header writes it. JSON gets this text too, since many parsers round 64-bit numbers."""
+def as_hex(fingerprint: int) -> str:
+    """Format as hexadecimal. JSON gets this text too, since many parsers round 64-bit numbers."""
     return f"{fingerprint:#018x}"
 
 
@@ -132,6 +134,6 @@ def _new_bars() -> "Progress":
 
 
 def _printable(text: str, encoding: str) -> str:
-    """Names from files may hold control codes, or letters that the terminal lacks."""
+    """Escape control codes, and characters that the terminal's encoding lacks."""
     shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     return shown.encode(encoding, "backslashreplace").decode(encoding)

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from halfhash.cli._output.console import say, say_rows_heading, say_table
+from halfhash.cli._output.console import print_line, print_table, print_timing_heading
 
 if TYPE_CHECKING:
     from halfhash.evaluation import CodingTime, RowTime, Summary
 
 
-def say_timing(title: str, timing: "CodingTime") -> None:
-    say_rows_heading(title, timing, "ns")
-    say_table(
+def print_timing(title: str, timing: "CodingTime") -> None:
+    print_timing_heading(title, timing, "ns")
+    print_table(
         ["Encoder", "Batch", "Speed-up", "Single, C", "Single, Python"],
         (
             [
@@ -24,17 +24,17 @@ def say_timing(title: str, timing: "CodingTime") -> None:
             for encoder in (timing.projection, *timing.kernels)
         ),
     )
-    say()
+    print_line()
 
 
-def say_comparison(models: Mapping[str, "Summary"], timings: Mapping[str, "CodingTime"]) -> None:
+def print_comparison(models: Mapping[str, "Summary"], timings: Mapping[str, "CodingTime"]) -> None:
     """The JSD paper's Table 3: each model on the kernel that it encodes with here."""
     own = [k for name, m in models.items() for k in timings[name].kernels if k.name == m.kernel]
-    singles = _beside_the_least([kernel.single_c for kernel in own if kernel.single_c])
-    batches = _beside_the_least([kernel.batch for kernel in own])
+    singles = _with_ratio_to_fastest([kernel.single_c for kernel in own if kernel.single_c])
+    batches = _with_ratio_to_fastest([kernel.batch for kernel in own])
     kernels = ", ".join(sorted({kernel.name for kernel in own}))
-    say(f"Coding time on {kernels}, in ns a row, and its ratio to the fastest\n")
-    say_table(
+    print_line(f"Coding time on {kernels}, in ns a row, and its ratio to the fastest\n")
+    print_table(
         ["Model", "Method", "Kinds", "Bits", "Bytes", "Single, C", "Ratio", "Batch", "Ratio"],
         (
             [
@@ -50,22 +50,24 @@ def say_comparison(models: Mapping[str, "Summary"], timings: Mapping[str, "Codin
         ),
         text_columns=3,
     )
-    say()
+    print_line()
 
 
-def say_legend(timing: "CodingTime") -> None:
-    say(f"Medians on one thread of {timing.cpu}. Single is one call a row.")
-    say(f"The projection is a NumPy product of the same size and packbits. BLAS: {timing.blas}.")
+def print_legend(timing: "CodingTime") -> None:
+    print_line(f"Medians on one thread of {timing.cpu}. Single is one call a row.")
+    print_line(
+        f"The projection is a NumPy product of the same size and packbits. BLAS: {timing.blas}."
+    )
     if kernel := timing.faster_blas_kernel:
-        say(
+        print_line(
             "That BLAS kernel is below what this CPU can run, so the speed-ups are overstated.\n"
             f"For fair ones, run this again with OPENBLAS_CORETYPE={kernel}."
         )
 
 
-def _beside_the_least(times: list["RowTime"]) -> list[tuple[str, str]]:
-    least = min(time.median_ns for time in times)
-    return [(_nanoseconds(time), f"{time.median_ns / least:,.1f}x") for time in times]
+def _with_ratio_to_fastest(times: list["RowTime"]) -> list[tuple[str, str]]:
+    fastest = min(time.median_ns for time in times)
+    return [(_nanoseconds(time), f"{time.median_ns / fastest:,.1f}x") for time in times]
 
 
 def _nanoseconds(time: "RowTime | None") -> str:

@@ -1,4 +1,4 @@
-"""Arrays that stay in their file until rows are asked for."""
+"""Select an array in a file by its key, and load its rows on demand."""
 
 import math
 import os
@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath
-from halfhash.data._formats.errors import check_claim, describe
+from halfhash.data._formats.errors import check_plausible_size, format_shape
 
 _MAX_LISTED = 40
 # What ann-benchmarks and FLANN call their features.
-_USUAL_KEYS = ("train", "dataset")
+_COMMON_KEYS = ("train", "dataset")
 
 
 @dataclass(frozen=True)
 class Rows:
-    """What a slice of rows needs of an array, wherever the array is."""
+    """A lazy array, which loads a slice of rows through `fetch`."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -39,7 +39,7 @@ class Rows:
 
 @dataclass(frozen=True)
 class Entry:
-    """An array in a container. Only the chosen one is opened, so only its faults matter."""
+    """An array in a container. Only the chosen one is opened, so the others may be invalid."""
 
     shape: tuple[int, ...]
     open: Callable[[], Rows]
@@ -49,22 +49,22 @@ class Entry:
         return cls(array.shape, lambda: Rows.of(array))
 
     @classmethod
-    def refused(cls, reason: str, shape: tuple[int, ...] = ()) -> Self:
+    def unreadable(cls, reason: str, shape: tuple[int, ...] = ()) -> Self:
         def refuse() -> Rows:
             raise ValueError(reason)
 
         return cls(shape, refuse)
 
 
-def choose(file: Path, key: str | None, entries: Mapping[str, Entry]) -> Rows:
-    """Open the entry that `key` names, unless its shape is absurd."""
+def open_entry(file: Path, key: str | None, entries: Mapping[str, Entry]) -> Rows:
+    """Open the entry that `key` names, after checking its shape against the file's size."""
     entry = entries[choose_key(file, key, {name: each.shape for name, each in entries.items()})]
-    check_claim(entry.shape, file.stat().st_size)
+    check_plausible_size(entry.shape, file.stat().st_size)
     return entry.open()
 
 
 def split_key(source: StrPath) -> tuple[Path, str | None]:
-    """Split "FILE:KEY". Either part may hold colons, so the longest name of a file decides."""
+    """Split "FILE:KEY". Either part may hold colons, so the longest existing path is FILE."""
     text = name = os.fspath(source)
     while name:
         if Path(name).exists():
@@ -74,9 +74,9 @@ def split_key(source: StrPath) -> tuple[Path, str | None]:
 
 
 def choose_key(file: Path, key: str | None, shapes: Mapping[str, tuple[int, ...]]) -> str:
-    """The array to read, out of those whose `shapes` are given.
+    """Return the name of the array to read, given each array's shape.
 
-    A lone array needs no key, nor does one that has only single values and empty arrays beside it.
+    The key may be None if there is one array, not counting scalars and empty arrays.
     """
     if not shapes:
         raise ValueError("it holds no arrays.")
@@ -88,14 +88,14 @@ def choose_key(file: Path, key: str | None, shapes: Mapping[str, tuple[int, ...]
     found = "it holds several arrays" if key is None else f"it has no array named {key!r}"
     listed = list(shapes)[:_MAX_LISTED]
     width = max(map(len, listed))
-    listing = "".join(f"\n  {name:{width}}  {describe(shapes[name])}" for name in listed)
+    listing = "".join(f"\n  {name:{width}}  {format_shape(shapes[name])}" for name in listed)
     if len(shapes) > len(listed):
         listing += f"\n  and {len(shapes) - len(listed):,} more"
-    example = next((name for name in _USUAL_KEYS if name in shapes), plausible[0])
+    example = next((name for name in _COMMON_KEYS if name in shapes), plausible[0])
     raise ValueError(f"{found}. Name one of these, as in {file}:{example}{listing}")
 
 
-def refuse_key(key: str | None) -> None:
-    """For a format that holds one array."""
+def check_no_key(key: str | None) -> None:
+    """Reject a key, for a format that holds a single unnamed array."""
     if key is not None:
         raise ValueError(f"it holds one array, with no name. Leave out the key {key!r}.")

@@ -1,4 +1,4 @@
-"""The tables of a COLMAP database: https://colmap.github.io/database.html"""
+"""COLMAP's SQLite database: https://colmap.github.io/database.html"""
 
 import shutil
 import sqlite3
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from halfhash._progress import task
 from halfhash.data._formats.arrays import choose_key
-from halfhash.data._formats.errors import damage
+from halfhash.data._formats.errors import translate_errors
 from halfhash.data._photos import SIFT_FEATURES
 
 COLMAP_SUFFIXES = ".db", ".sqlite", ".sqlite3"
@@ -29,12 +29,12 @@ _DTYPES = dict.fromkeys((-1, _SIFT), "u1") | dict.fromkeys((1, 2, 3, 4), "<f4")
 @contextmanager
 def open_database(file: Path) -> Iterator["Database"]:
     errors = sqlite3.Error, TypeError, OverflowError, UnicodeError
-    with damage("a COLMAP database", *errors), _connect_read_only(file) as connection:
+    with translate_errors("a COLMAP database", *errors), _connect_read_only(file) as connection:
         yield Database(connection)
 
 
 class Database:
-    """The keypoints of all images are numbered in one run. `spans` gives each image's part."""
+    """Keypoints are numbered consecutively across images. `spans` gives each image's range."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._query = connection.execute
@@ -48,7 +48,7 @@ class Database:
             self.spans[image] = range(start, start + rows)
             kinds.add(tuple(kind))
             start += rows
-        self.dtype, self.n_features = _form_of(kinds)
+        self.dtype, self.n_features = _descriptor_type(kinds)
 
     def images(self) -> dict[str, int]:
         """The id of each image that has descriptors, by its name."""
@@ -83,8 +83,8 @@ class Database:
         return np.concatenate(parts)
 
 
-def _form_of(kinds: set[tuple[int, int]]) -> tuple[str, int]:
-    """The descriptors' type and length, from the extractors and the bytes a row that were found."""
+def _descriptor_type(kinds: set[tuple[int, int]]) -> tuple[str, int]:
+    """Return the dtype and length, given the (extractor, bytes per row) pairs of all images."""
     if not kinds:
         raise ValueError("it holds no descriptors. Run colmap feature_extractor, then a matcher.")
     if len(kinds) > 1:
@@ -114,6 +114,7 @@ def _matrix(blob: object, dtype: str, shape: tuple[int, int], name: str) -> NDAr
 
 
 def read(file: Path, key: str | None) -> NDArray[Any]:
+    """Read the descriptors of the image named `key`, or of all images in order of id."""
     with open_database(file) as database:
         chosen = list(database.spans)
         if key not in (None, "descriptors"):
@@ -125,6 +126,7 @@ def read(file: Path, key: str | None) -> NDArray[Any]:
 
 @contextmanager
 def _connect_read_only(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open an SQLite file without changing it or its folder."""
     file = path.resolve()
     # SQLite's own error would not say why a file cannot be opened.
     path.open("rb").close()
@@ -140,7 +142,7 @@ def _connect_read_only(path: Path) -> Iterator[sqlite3.Connection]:
                 raise ValueError("it is cut short. Write or copy it again.")
             yield database
         return
-    # An immutable connection would ignore the log, and replaying it writes, so a copy does that.
+    # An immutable connection ignores the log, and replaying the log writes, so work on a copy.
     with TemporaryDirectory() as scratch:
         for part in (file, *logs):
             shutil.copyfile(part, Path(scratch, part.name))

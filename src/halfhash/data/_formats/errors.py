@@ -1,4 +1,4 @@
-"""How every format words a bad file."""
+"""Error handling shared by the file readers."""
 
 import math
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 from halfhash._files import StrPath
 
-# Deflate shrinks data by 1,032 to 1 at most. Small arrays are let through whatever their file.
+# Deflate shrinks data by 1,032 to 1 at most. Small arrays are accepted from a file of any size.
 _MAX_VALUES_PER_BYTE = 2_000
-_HARMLESS_VALUES = 1 << 24
+_MAX_UNCHECKED_VALUES = 1 << 24
 
 
 @contextmanager
-def naming(file: StrPath) -> Iterator[None]:
-    """Put the file's name before the cause that a reader gives."""
+def errors_with_filename(file: StrPath) -> Iterator[None]:
+    """Prefix a reader's error message with the file's name."""
     try:
         yield
     except ValueError as error:
@@ -25,18 +25,18 @@ def naming(file: StrPath) -> Iterator[None]:
         ) from None
 
 
-def check_claim(shape: tuple[int, ...], n_bytes: int) -> None:
-    """For formats that compress, or leave out zeros, so that no exact size is known."""
-    if math.prod(shape) > max(_HARMLESS_VALUES, _MAX_VALUES_PER_BYTE * n_bytes):
+def check_plausible_size(shape: tuple[int, ...], n_bytes: int) -> None:
+    """Reject a shape too large for a compressed or sparse file, whose exact size is unknown."""
+    if math.prod(shape) > max(_MAX_UNCHECKED_VALUES, _MAX_VALUES_PER_BYTE * n_bytes):
         raise ValueError(
-            f"it claims {describe(shape)} values in only {n_bytes:,} bytes, so it is damaged, "
+            f"it claims {format_shape(shape)} values in only {n_bytes:,} bytes, so it is damaged, "
             "unfinished or too sparse to expand. Write it again in full."
         )
 
 
 @contextmanager
-def damage(kind: str, *errors: type[Exception]) -> Iterator[None]:
-    """Turn the `errors` with which a library meets a bad file into a cause and a remedy."""
+def translate_errors(kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """Convert a library's `errors` into a ValueError that says the file is not a valid `kind`."""
     try:
         yield
     except errors as error:
@@ -49,5 +49,5 @@ def damage(kind: str, *errors: type[Exception]) -> Iterator[None]:
         ) from None
 
 
-def describe(shape: tuple[int, ...]) -> str:
+def format_shape(shape: tuple[int, ...]) -> str:
     return " x ".join(f"{size:,}" for size in shape) or "one value"

@@ -12,17 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
-from halfhash.data._formats.arrays import Entry, Rows, choose
-from halfhash.data._formats.errors import check_claim, damage
+from halfhash.data._formats.arrays import Entry, Rows, open_entry
+from halfhash.data._formats.errors import check_plausible_size, translate_errors
 
-# A compressed chunk that two slices share is then inflated once. HDF5's default is too small.
+# Larger than HDF5's default, so that a chunk which two slices share is decompressed only once.
 _CHUNK_CACHE_BYTES = 32 << 20
 
 
-def guarded() -> AbstractContextManager[None]:
-    """h5py picks the type of an error by where in the file the damage lies."""
+def translate_h5py_errors() -> AbstractContextManager[None]:
+    """h5py raises many types of error, depending on which part of the file is corrupt."""
     errors = OSError, RuntimeError, LookupError, TypeError, AttributeError, OverflowError
-    return damage("an HDF5 file", UnicodeError, *errors)
+    return translate_errors("an HDF5 file", UnicodeError, *errors)
 
 
 def is_matlab(file: Path) -> bool:
@@ -33,17 +33,17 @@ def is_matlab(file: Path) -> bool:
 
 
 def open_file(file: Path) -> Any:
-    with guarded():
+    with translate_h5py_errors():
         return require("h5py").File(file, "r", rdcc_nbytes=_CHUNK_CACHE_BYTES)
 
 
 def members(group: Any) -> dict[str, Any]:
-    """What a group itself holds. Links are left out, since one may lead to another file."""
+    """Return a group's members, without soft and external links, which may lead to other files."""
     hard = require("h5py").HardLink
     return {name: group[name] for name in group if isinstance(group.get(name, getlink=True), hard)}
 
 
-def rows_of(dataset: Any) -> Rows:
+def dataset_rows(dataset: Any) -> Rows:
     h5py = require("h5py")
     if dataset.external or dataset.is_virtual:
         raise ValueError(
@@ -57,16 +57,16 @@ def rows_of(dataset: Any) -> Rows:
             "Save it as a matrix of real numbers."
         )
     n_bytes = dataset.file.id.get_filesize()
-    check_claim(dataset.shape, n_bytes)
+    check_plausible_size(dataset.shape, n_bytes)
     if dataset.size and not dataset.id.get_storage_size():
         raise ValueError(f"{dataset.name} was created, but never filled. Write it again.")
     _check_filters(dataset)
     if is_text:
-        check_claim((*dataset.shape, dataset.dtype.itemsize), n_bytes)
+        check_plausible_size((*dataset.shape, dataset.dtype.itemsize), n_bytes)
         return Rows.of(np.array(dataset.asstr("utf-8")[()], str))
 
     def fetch(rows: slice) -> NDArray[Any]:
-        with guarded():
+        with translate_h5py_errors():
             return np.asarray(dataset[rows if dataset.ndim else ()])
 
     return Rows(dataset.shape, dataset.dtype, fetch)
@@ -82,9 +82,9 @@ def _check_filters(dataset: Any) -> None:
             )
 
 
-def _checked_rows(dataset: Any) -> Rows:
-    """Only a warning, since a matrix that is mostly zeros may be written that way on purpose."""
-    rows = rows_of(dataset)
+def _rows_with_chunk_warning(dataset: Any) -> Rows:
+    """Warn of unwritten chunks. They are no error, since a sparse matrix may omit them."""
+    rows = dataset_rows(dataset)
     if dataset.chunks:
         needed = math.prod(
             -(-n // step) for n, step in zip(rows.shape, dataset.chunks, strict=True)
@@ -105,13 +105,13 @@ def open_rows(file: Path, key: str | None) -> Iterator[Rows]:
     dataset_type = require("h5py").Dataset
     entries = {}
 
-    def note(name: str, node: Any) -> None:
+    def add_entry(name: str, node: Any) -> None:
         if isinstance(node, dataset_type) and node.shape is not None:
-            entries[str(name)] = Entry(node.shape, partial(_checked_rows, node))
+            entries[str(name)] = Entry(node.shape, partial(_rows_with_chunk_warning, node))
 
     with open_file(file) as root:
-        with guarded():
+        with translate_h5py_errors():
             # This follows no soft or external link.
-            root.visititems(note)
-            rows = choose(file, key and key.lstrip("/"), entries)
+            root.visititems(add_entry)
+            rows = open_entry(file, key and key.lstrip("/"), entries)
         yield rows

@@ -1,18 +1,18 @@
-"""An image as features: its SIFT descriptors, strongest first."""
+"""Read an image as its SIFT descriptors, strongest first."""
 
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.arrays import refuse_key
+from halfhash.data._formats.arrays import check_no_key
 from halfhash.data._photos import detect_sift, read_photo
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 
 
 def read(file: Path, key: str | None) -> NDArray[np.uint8]:
-    refuse_key(key)
+    check_no_key(key)
     try:
         image = read_photo(file)
     except ValueError as error:

@@ -1,18 +1,18 @@
-"""Lowe's key files: "count length", then each keypoint's 4 numbers of place and its descriptor."""
+"""Lowe's key files: "count length", then each keypoint's y, x, scale, angle and descriptor."""
 
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.arrays import refuse_key
+from halfhash.data._formats.arrays import check_no_key
 
-_PLACE_VALUES = 4
+_GEOMETRY_VALUES = 4
 _MAX_HEADER_DIGITS = 18
 
 
 def read(file: Path, key: str | None) -> NDArray[np.uint8]:
-    refuse_key(key)
+    check_no_key(key)
     words = file.read_bytes().removeprefix(b"\xef\xbb\xbf").split()
     header = [int(word) for word in words[:2] if word.isdigit() and len(word) <= _MAX_HEADER_DIGITS]
     if len(header) != 2 or not header[1]:
@@ -21,7 +21,7 @@ def read(file: Path, key: str | None) -> NDArray[np.uint8]:
             "so it is not one of Lowe's key files. Export the features in that text format."
         )
     n_rows, length = header
-    needed, present = n_rows * (_PLACE_VALUES + length), len(words) - 2
+    needed, present = n_rows * (_GEOMETRY_VALUES + length), len(words) - 2
     if needed != present:
         raise ValueError(
             f"{'it is cut short' if present < needed else 'more follows its keypoints'}: "
@@ -29,10 +29,10 @@ def read(file: Path, key: str | None) -> NDArray[np.uint8]:
             f"{present:,}. Write or copy it again."
         )
     try:
-        table = np.array(list(map(float, words[2:]))).reshape(n_rows, _PLACE_VALUES + length)
+        table = np.array(list(map(float, words[2:]))).reshape(n_rows, _GEOMETRY_VALUES + length)
     except ValueError:
         raise ValueError("it holds text that is not a number. Write or copy it again.") from None
-    descriptors = table[:, _PLACE_VALUES:]
+    descriptors = table[:, _GEOMETRY_VALUES:]
     wrong = np.argwhere(descriptors != descriptors.round().clip(0, 255))
     if len(wrong):
         raise ValueError(

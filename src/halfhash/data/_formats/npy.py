@@ -1,4 +1,4 @@
-"""NumPy's .npy: a header, then one array."""
+"""NumPy's .npy, which is a header and one array, and .npz, which is a zip archive of those."""
 
 import math
 import zipfile
@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from halfhash.data._formats.arrays import choose_key, refuse_key
-from halfhash.data._formats.errors import damage
+from halfhash.data._formats.arrays import check_no_key, choose_key
+from halfhash.data._formats.errors import translate_errors
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class _Header:
     data_start: int
 
     def check(self, file_size: int) -> None:
-        """Refuse a pickle, and a size that the file does not bear out, before any is read."""
+        """Reject a pickle, or a shape that disagrees with the file's size, before reading data."""
         if self.dtype.hasobject:
             raise ValueError(
                 "the array holds pickled Python objects, which could run code when loaded. "
@@ -51,7 +51,7 @@ def _read_header(stream: IO[bytes]) -> _Header:
 
 
 def read_npy(file: Path, key: str | None) -> NDArray[Any]:
-    refuse_key(key)
+    check_no_key(key)
     with file.open("rb") as stream:
         _read_header(stream).check(file.stat().st_size)
     return np.asarray(np.load(file, mmap_mode="r", allow_pickle=False))
@@ -60,7 +60,7 @@ def read_npy(file: Path, key: str | None) -> NDArray[Any]:
 def read_npz(file: Path, key: str | None) -> NDArray[Any]:
     # zipfile raises RuntimeError for encryption and for unknown compression methods.
     errors = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError
-    with damage("an .npz archive", *errors), zipfile.ZipFile(file) as archive:
+    with translate_errors("an .npz archive", *errors), zipfile.ZipFile(file) as archive:
         return _read_member(archive, file, key)
 
 

@@ -13,37 +13,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
-from halfhash.data._formats.arrays import Entry, Rows, choose
-from halfhash.data._formats.errors import damage, describe
+from halfhash.data._formats.arrays import Entry, Rows, open_entry
+from halfhash.data._formats.errors import format_shape, translate_errors
 
 SUFFIXES = (".yml", ".yaml", ".xml", ".json")
 
 
 def read(file: Path, key: str | None) -> NDArray[Any]:
-    is_packed = file.suffix.lower() == ".gz"
-    if is_packed and Path(file.stem).suffix.lower() not in SUFFIXES:
+    is_gzipped = file.suffix.lower() == ".gz"
+    if is_gzipped and Path(file.stem).suffix.lower() not in SUFFIXES:
         raise ValueError(f"only {', '.join(SUFFIXES)} are read from .gz. Unpack it with gunzip.")
     cv2 = require("cv2")
     errors = cv2.error, SystemError, OSError, EOFError, zlib.error, UnicodeError, RecursionError
-    with damage("an OpenCV FileStorage file", *errors):
+    with translate_errors("an OpenCV FileStorage file", *errors):
         # Python opens the file, because OpenCV cannot open a non-ASCII path on Windows.
-        content = gzip.decompress(file.read_bytes()) if is_packed else file.read_bytes()
+        content = gzip.decompress(file.read_bytes()) if is_gzipped else file.read_bytes()
         if b"\0" in content:
             raise OSError("it is not UTF-8 text")
         storage = cv2.FileStorage()
         text = content.decode("utf-8-sig", "replace")
         if not storage.open(text + "\n", cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY):
             raise OSError("OpenCV finds nothing in it")
-        return choose(file, key, _stored(storage))[:]
+        return open_entry(file, key, _all_entries(storage))[:]
 
 
-def _stored(storage: Any) -> dict[str, Entry]:
-    """Each time that YAML is opened to append, it gains a root. OpenCV lets a name recur."""
+def _all_entries(storage: Any) -> dict[str, Entry]:
+    """Walk every root, since each append to a YAML file adds one. Names may repeat."""
     entries: dict[str, Entry] = {}
     for root in takewhile(lambda node: not node.empty(), map(storage.root, count())):
         for name, entry in _entries(root, ""):
             twice = f"it has several arrays named {name!r}. Write each under a name of its own."
-            entries[name] = Entry.refused(twice, entry.shape) if name in entries else entry
+            entries[name] = Entry.unreadable(twice, entry.shape) if name in entries else entry
     return entries
 
 
@@ -74,13 +74,13 @@ def _items(node: Any) -> list[Any]:
 
 
 def _matrix(node: Any, shape: tuple[int, ...]) -> Rows:
-    """OpenCV allocates what the header claims before it counts the values, so they come first."""
+    """Check the number of values first, since OpenCV allocates whatever the header claims."""
     digits = node.getNode("dt").string()[:-1]
     channels = int(digits) if digits.isdecimal() else 1
     present = node.getNode("data").size()
     if min(shape, default=-1) < 0 or math.prod(shape) * channels != present:
         raise ValueError(
-            f"its matrix claims {describe(shape)} values, and has {present:,}. "
+            f"its matrix claims {format_shape(shape)} values, and has {present:,}. "
             "Write or copy it again."
         )
     return Rows.of(node.mat() if present else np.empty(shape, np.float32))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.arrays import refuse_key
+from halfhash.data._formats.arrays import check_no_key
 
 _TYPES: dict[str, np.dtype[Any]] = {
     ".fvecs": np.dtype("<f4"),
@@ -14,30 +14,30 @@ _TYPES: dict[str, np.dtype[Any]] = {
     ".ivecs": np.dtype("<i4"),
 }
 _LENGTH = np.dtype("<i4")
-_ROWS_AT_ONCE = 1 << 16
+_BLOCK_ROWS = 1 << 16
 
 Bytes = NDArray[np.uint8]
 
 
 def read(file: Path, key: str | None) -> NDArray[Any]:
-    refuse_key(key)
+    check_no_key(key)
     suffix = file.suffix.lower()
     content = np.asarray(np.memmap(file, np.uint8, "r"))
     length = int.from_bytes(content[: _LENGTH.itemsize].tobytes(), "little", signed=True)
     if length < 1:
         raise ValueError(f"its first row claims {length:,} values, so it is not a {suffix} file.")
 
-    fault = _fault(content, length, suffix)
-    # Rows of 2 or 8 bytes also fit the layout of the others, so a fit does not prove the name.
-    if fault or suffix != ".bvecs":
+    error = _layout_error(content, length, suffix)
+    # Rows of 2 or 8 bytes also fit the layout of the others, so a fit does not prove the format.
+    if error or suffix != ".bvecs":
         other, names = (".fvecs", ".fvecs or .ivecs") if suffix == ".bvecs" else (".bvecs",) * 2
-        if not _fault(content, length, other):
+        if not _layout_error(content, length, other):
             raise ValueError(
                 f"its rows are laid out as {names}, not {suffix}. "
                 "Rename it, or if its name is right, copy it again."
             )
-    if fault:
-        raise ValueError(fault)
+    if error:
+        raise ValueError(error)
 
     rows = content.reshape(-1, _row_size(length, suffix))[:, _LENGTH.itemsize :]
     values = rows.view(_TYPES[suffix])
@@ -55,13 +55,13 @@ def _row_size(length: int, suffix: str) -> int:
     return _LENGTH.itemsize + length * _TYPES[suffix].itemsize
 
 
-def _fault(content: Bytes, length: int, suffix: str) -> str | None:
-    """What keeps `content` from being whole rows of `length` values, if anything does."""
+def _layout_error(content: Bytes, length: int, suffix: str) -> str | None:
+    """Return why `content` is not complete rows of `length` values, or None if it is."""
     row_size = _row_size(length, suffix)
     n_lengths = (len(content) - _LENGTH.itemsize) // row_size + 1
     lengths = np.ndarray(n_lengths, _LENGTH, content, strides=(row_size,))
-    for start in range(0, n_lengths, _ROWS_AT_ONCE):
-        wrong = np.flatnonzero(lengths[start : start + _ROWS_AT_ONCE] != length)
+    for start in range(0, n_lengths, _BLOCK_ROWS):
+        wrong = np.flatnonzero(lengths[start : start + _BLOCK_ROWS] != length)
         if len(wrong):
             row = start + int(wrong[0])
             return (
@@ -78,12 +78,12 @@ def _fault(content: Bytes, length: int, suffix: str) -> str | None:
 
 
 def _are_integers_misread(values: NDArray[np.float32]) -> bool:
-    """Read as float32, the integers from 1 to 2^23 are subnormal, which features never all are."""
+    """Integers below 2^23 read as subnormal floats. Real features are never all subnormal."""
     integers = values.view("<u4")
     return bool(0 < integers.max() < 1 << 23)
 
 
 def _are_floats_misread(values: NDArray[np.int32]) -> bool:
-    """Read as int32, sizes from 1e-12 to 1e12 lie past 7e8, which many indices never all do."""
-    sizes = np.abs(values[values << 1 != 0].view("<f4"))
-    return len(sizes) >= 8 and bool(((sizes > 1e-12) & (sizes < 1e12)).all())
+    """Floats from 1e-12 to 1e12 read as integers above 7e8. Indices are never all so large."""
+    magnitudes = np.abs(values[values << 1 != 0].view("<f4"))
+    return len(magnitudes) >= 8 and bool(((magnitudes > 1e-12) & (magnitudes < 1e12)).all())

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from halfhash._files import StrPath
 from halfhash._progress import task
 from halfhash.data._formats.colmap import Database, open_database
-from halfhash.data._formats.errors import naming
-from halfhash.data._tracks.row_limit import MAX_ROWS, Labelled, check_cap, lowest_tracks, renumbered
+from halfhash.data._formats.errors import errors_with_filename
+from halfhash.data._tracks.row_limit import MAX_ROWS, Labelled, check_max_rows, limit_rows, renumber
 
 Indices = NDArray[np.int64]
 
@@ -41,17 +41,17 @@ def tracks_from_colmap(
     --------
     >>> model = halfhash.train(*halfhash.data.tracks_from_colmap("database.db"), n_bits=256)
     """
-    check_cap(max_rows)
+    check_max_rows(max_rows)
     rng = np.random.default_rng(random_state)
-    with naming(path), open_database(Path(path)) as database:
+    with errors_with_filename(path), open_database(Path(path)) as database:
         keypoints, tracks = _consistent_tracks(database.verified_matches(), database.spans)
         labels = rng.permutation(tracks.max() + 1)[tracks]
-        rows = lowest_tracks(labels, max_rows)
-        return _descriptors(database, keypoints[rows]), renumbered(labels[rows])
+        rows = limit_rows(labels, max_rows)
+        return _descriptors(database, keypoints[rows]), renumber(labels[rows])
 
 
 def _consistent_tracks(matches: Indices, spans: dict[int, range]) -> tuple[Indices, Indices]:
-    """The keypoints that are in a track, and the track of each."""
+    """Return the keypoints of the tracks that visit no image twice, and their track numbers."""
     # Imported here because SciPy would slow the start of every command.
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -61,8 +61,8 @@ def _consistent_tracks(matches: Indices, spans: dict[int, range]) -> tuple[Indic
     graph = coo_array(edges, shape=(len(keypoints), len(keypoints)))
     tracks = connected_components(graph, directed=False)[1].astype(np.int64)
     images = np.searchsorted([span.stop for span in spans.values()], keypoints, side="right")
-    sightings, counts = np.unique(tracks * len(spans) + images, return_counts=True)
-    kept = ~np.isin(tracks, sightings[counts > 1] // len(spans))
+    track_images, counts = np.unique(tracks * len(spans) + images, return_counts=True)
+    kept = ~np.isin(tracks, track_images[counts > 1] // len(spans))
     if not kept.any():
         raise ValueError("every track holds two keypoints of one image. Match more strictly.")
     return keypoints[kept], tracks[kept]

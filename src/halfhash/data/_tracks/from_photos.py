@@ -10,9 +10,9 @@ import numpy as np
 
 from halfhash._extras import require
 from halfhash._files import StrPath
-from halfhash._progress import nothing, shown_by, task
+from halfhash._progress import no_display, shown_by, task
 from halfhash.data._photos import MAX_SIDE, SIFT_FEATURES, Image, read_photo
-from halfhash.data._tracks.row_limit import MAX_ROWS, Labelled, check_cap, lowest_tracks, renumbered
+from halfhash.data._tracks.row_limit import MAX_ROWS, Labelled, check_max_rows, limit_rows, renumber
 from halfhash.data._tracks.synthesis import make_tracks
 
 # More photos than this are scaled down further, to the same number of pixels in all.
@@ -29,7 +29,7 @@ def tracks_from_photos(
 ) -> Labelled:
     """Make training data from unlabelled photos. This needs the `vision` extra.
 
-    OpenCV's SIFT is detected afresh in random views of each photo. The keypoints that show one
+    OpenCV's SIFT is detected separately in random views of each photo. The keypoints that show one
     point form a track, and share a label. One photo is in memory at a time. A blank, unreadable or
     non-image file is skipped with a warning.
 
@@ -37,7 +37,7 @@ def tracks_from_photos(
     ----------
     photos
         A folder, a file, or several of either. Folders are searched to any depth, in sorted order,
-        passing over names that start with a dot.
+        skipping names that start with a dot.
     max_rows
         Whole tracks are drawn at random to fit, as evenly from the photos as they allow.
     random_state, n_jobs
@@ -52,32 +52,32 @@ def tracks_from_photos(
     --------
     >>> model = halfhash.train(*halfhash.data.tracks_from_photos("photos"), n_bits=256)
     """
-    check_cap(max_rows)
+    check_max_rows(max_rows)
     require("cv2")
     files = photo_files(photos)
     side = round(MAX_SIDE * math.sqrt(_FULL_SIZE_PHOTOS / max(len(files), _FULL_SIZE_PHOTOS)))
     rng = np.random.default_rng(random_state)
     descriptors, labels = np.empty((0, SIFT_FEATURES), np.uint8), np.empty(0, np.int64)
     with task("Making tracks", len(files)) as advance:
-        for file, turn in zip(files, rng.permutation(len(files)), strict=True):
+        for file, offset in zip(files, rng.permutation(len(files)), strict=True):
             photo = _read_or_skip(file, max(side, _MIN_SIDE))
             if photo is not None:
                 found, tracks = _shuffled_tracks(photo, rng, n_jobs)
                 if not len(found):
                     _skip(f"{file} is blank, or has too little detail for SIFT.")
-                # Photos take turns in the order of the labels, so the cap falls evenly on them.
-                labels = np.concatenate([labels, tracks * len(files) + turn])
-                rows = lowest_tracks(labels, max_rows)
+                # Labels interleave the photos, so that the row limit cuts them evenly.
+                labels = np.concatenate([labels, tracks * len(files) + offset])
+                rows = limit_rows(labels, max_rows)
                 descriptors, labels = np.concatenate([descriptors, found])[rows], labels[rows]
             advance(1)
     if not len(labels):
         cause = "every file was skipped" if files else "no files were found"
         raise ValueError(f"There is no usable photo: {cause}. Give JPEG or PNG photos with detail.")
-    return descriptors, renumbered(labels)
+    return descriptors, renumber(labels)
 
 
 def photo_files(photos: StrPath | Iterable[StrPath]) -> list[Path]:
-    """Every file that may be a photo, once. Its content decides later, not its extension."""
+    """List each file once, whatever its extension. Decoding decides later if it is a photo."""
     roots = [Path(photos)] if isinstance(photos, str | os.PathLike) else list(map(Path, photos))
     for root in roots:
         # A name that the user gave must exist, unlike the target of a link in a folder.
@@ -115,8 +115,8 @@ def _read_or_skip(file: Path, max_side: int) -> Image | None:
 
 
 def _shuffled_tracks(photo: Image, rng: np.random.Generator, n_jobs: int | None) -> Labelled:
-    # A progress bar of its own for each photo would only flicker.
-    with shown_by(nothing):
+    # A separate progress bar for each photo would only flicker.
+    with shown_by(no_display):
         made = make_tracks([photo], random_state=int(rng.integers(2**63)), n_jobs=n_jobs)
     return made.descriptors, rng.permutation(made.tracks.max(initial=0) + 1)[made.tracks]
 

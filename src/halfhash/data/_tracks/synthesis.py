@@ -1,4 +1,4 @@
-"""Labels from photos: a track is one point of a photo, as SIFT describes it in several views."""
+"""Make tracks by detecting SIFT in synthetic views of a photo and joining the keypoints."""
 
 import math
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ def make_tracks(
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Tracks:
-    """Detect SIFT afresh in random views of each grey photo, and join the keypoints into tracks.
+    """Detect SIFT in random views of each grey photo, and join the keypoints into tracks.
 
     A blank photo gives no rows. The result does not depend on `n_jobs`.
     """
@@ -75,29 +75,29 @@ def make_tracks(
 
 
 def join(views: Sequence[Keypoints]) -> Indices:
-    """The track of every keypoint, view after view. All are in the coordinates of the photo.
+    """Return each keypoint's track, view after view. Keypoints are in the photo's coordinates.
 
     A keypoint that is near no track starts one. Of those in one view that are nearest to the same
     track, the closest joins it. The others get -1, since they would label one point twice.
     """
-    firsts = np.empty((0, 4))
+    track_frames = np.empty((0, 4))
     labels = []
     for view in views:
         frames = np.column_stack([view.points, view.angles, np.log2(view.sizes)])
-        keypoints, tracks = _near_pairs(frames, firsts)
+        keypoints, tracks = _near_pairs(frames, track_frames)
         nearest = np.sort(np.unique(keypoints, return_index=True)[1])
         winners = nearest[np.unique(tracks[nearest], return_index=True)[1]]
         new = np.setdiff1d(np.arange(len(view)), keypoints)
         label = np.full(len(view), _NO_TRACK, np.int64)
         label[keypoints[winners]] = tracks[winners]
-        label[new] = len(firsts) + np.arange(len(new))
-        firsts = np.concatenate([firsts, frames[new]])
+        label[new] = len(track_frames) + np.arange(len(new))
+        track_frames = np.concatenate([track_frames, frames[new]])
         labels.append(label)
     return np.concatenate(labels)
 
 
 def _near_pairs(a: NDArray[np.float64], b: NDArray[np.float64]) -> tuple[Indices, Indices]:
-    """Index pairs of the rows (x, y, angle, octave) that agree in all of them, closest first."""
+    """Index pairs of the rows (x, y, angle, octave) within all tolerances, closest first."""
     # Imported here because SciPy would slow the start of every command.
     from scipy.spatial import KDTree
 
@@ -105,9 +105,9 @@ def _near_pairs(a: NDArray[np.float64], b: NDArray[np.float64]) -> tuple[Indices
         KDTree(b[:, :2]), _MAX_PIXELS, output_type="ndarray"
     )
     i, j = pairs["i"], pairs["j"]
-    turn = (a[i, 2] - b[j, 2] + math.pi) % math.tau - math.pi
+    rotation = (a[i, 2] - b[j, 2] + math.pi) % math.tau - math.pi
     zoom = a[i, 3] - b[j, 3]
-    errors = np.square([pairs["v"] / _MAX_PIXELS, turn / _MAX_RADIANS, zoom / _MAX_OCTAVES])
+    errors = np.square([pairs["v"] / _MAX_PIXELS, rotation / _MAX_RADIANS, zoom / _MAX_OCTAVES])
     order = np.lexsort((j, i, errors.sum(axis=0)))
     order = order[errors.max(axis=0)[order] <= 1]
     return i[order], j[order]

@@ -1,4 +1,4 @@
-"""Random views of a photo, as another camera might have seen it, with their known geometry."""
+"""Synthetic views of a photo: a random homography, then blur, gamma, noise and JPEG."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _DESCRIPTOR_REACH = 3.0
 
 @dataclass(frozen=True)
 class ViewSettings:
-    """How many views to make, and how far they stray. Each is also turned by any angle.
+    """How many views to make, and how much they differ. Each is also rotated at random.
 
     Attributes
     ----------
@@ -30,7 +30,7 @@ class ViewSettings:
     max_tilt
         Foreshortening: one direction shrinks by up to this factor.
     max_perspective
-        The share by which the depth of a corner may differ from that of the centre.
+        The fraction by which the depth of a corner may differ from that of the centre.
     max_blur, max_noise
         Standard deviations, in pixels and in grey levels.
     max_gamma
@@ -77,29 +77,29 @@ def random_view(
 
 
 def warp(photo: Image, homography: Floats) -> Image:
-    """Render finely enough to skip no pixel of the photo, then average as a sensor does."""
+    """Warp with supersampling and then average, so that shrinking does not alias."""
     cv2 = require("cv2")
     corners = _corners(photo)
     width, height = np.ceil(_project(homography, corners).max(axis=0) + 0.5).astype(int).tolist()
-    least_scale = np.linalg.svd(_jacobians(homography, corners), compute_uv=False).min()
-    factor = math.ceil(1 / least_scale)
+    min_scale = np.linalg.svd(_jacobians(homography, corners), compute_uv=False).min()
+    factor = math.ceil(1 / min_scale)
     shift = (factor - 1) / 2
-    finer = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]]) @ homography
+    supersampled = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]]) @ homography
     fine = cv2.warpPerspective(
-        photo, finer, (width * factor, height * factor), borderValue=float(photo.mean())
+        photo, supersampled, (width * factor, height * factor), borderValue=float(photo.mean())
     )
     view: Image = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
     return view
 
 
 def keypoints_in_photo(photo: Image, view: Image, homography: Floats) -> Keypoints:
-    """Detect SIFT in a view, and give each keypoint's place, angle and size in the photo.
+    """Detect SIFT in a view, and give each keypoint's position, angle and size in the photo.
 
     A keypoint whose descriptor reaches past the photo's edge is dropped.
     """
     found = detect_sift(view)
-    room = _distance_inside(_project(homography, _corners(photo)), found.points)
-    found = found[room >= _DESCRIPTOR_REACH * found.sizes]
+    margin = _distance_inside(_project(homography, _corners(photo)), found.points)
+    found = found[margin >= _DESCRIPTOR_REACH * found.sizes]
     points = _project(np.linalg.inv(homography).astype(np.float64), found.points)
     jacobians = _jacobians(homography, points)
     # The angle is that of a gradient, and a gradient goes back through the Jacobian's transpose.
@@ -111,19 +111,19 @@ def keypoints_in_photo(photo: Image, view: Image, homography: Floats) -> Keypoin
 def _random_homography(photo: Image, settings: ViewSettings, rng: np.random.Generator) -> Floats:
     scale = _log_uniform(rng, settings.min_scale, settings.max_scale)
     tilt = _log_uniform(rng, 1, settings.max_tilt)
-    tilt_axis, turn = _random_rotation(rng), _random_rotation(rng)
+    tilt_axis, rotation = _random_rotation(rng), _random_rotation(rng)
     corners = _corners(photo)
     centre = corners.mean(axis=0)
     # Depth changes along the direction that is foreshortened, as on a real tilted plane.
     slope = rng.uniform(0, settings.max_perspective) / np.linalg.norm(corners[0] - centre)
-    lean = np.array([[scale, 0, 0], [0, scale / tilt, 0], [0, slope, 1]])
-    centred = turn @ lean @ tilt_axis @ _translation(-centre)
+    projection = np.array([[scale, 0, 0], [0, scale / tilt, 0], [0, slope, 1]])
+    centred = rotation @ projection @ tilt_axis @ _translation(-centre)
     placed: Floats = _translation(-0.5 - _project(centred, corners).min(axis=0)) @ centred
     return placed
 
 
 def _degrade(view: Image, settings: ViewSettings, rng: np.random.Generator) -> Image:
-    """Lens, tone curve, sensor and compression."""
+    """Apply random blur, gamma, noise and JPEG compression."""
     cv2 = require("cv2")
     blur = rng.uniform(0, settings.max_blur)
     gamma = _log_uniform(rng, 1 / settings.max_gamma, settings.max_gamma)

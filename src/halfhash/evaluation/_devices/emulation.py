@@ -14,9 +14,9 @@ from halfhash.evaluation._devices.report import JOBS, DeviceReport, as_report, f
 from halfhash.export import build
 from halfhash.export._targets import Target, find_target
 
-_COUNTED = {"HALFHASH_COUNTED": "1"}
+_COUNTING_ENV = {"HALFHASH_COUNTED": "1"}
 _CHUNK_BYTES = 1 << 20
-_RENAMED_IN = 8, 1  # the QEMU in which -singlestep became one-insn-per-tb
+_ONE_INSN_VERSION = 8, 1  # the QEMU in which -singlestep became one-insn-per-tb
 
 
 def count_instructions(model: Model, target: str) -> DeviceReport:
@@ -51,7 +51,7 @@ def count_instructions(model: Model, target: str) -> DeviceReport:
 
 
 def emulator_command(target: Target) -> list[str]:
-    """The words that go before a program's path, to run it one instruction at a time."""
+    """Return the QEMU command that single-steps a program, whose path is to be appended."""
     on_a_device = f"run the harness from `halfhash build --target {target.name}` on a device"
     if not target.emulator:
         raise ValueError(
@@ -64,7 +64,7 @@ def emulator_command(target: Target) -> list[str]:
             f"{target.name} runs under {name}, which is not installed. Install QEMU (on Debian and "
             f"Ubuntu, the package {target.emulator_package}), or {on_a_device}."
         )
-    is_new = _version(program) >= _RENAMED_IN
+    is_new = _version(program) >= _ONE_INSN_VERSION
     if target.system == "cortex-m":
         step = ["-accel", "tcg,one-insn-per-tb=on"] if is_new else ["-singlestep"]
         options += ["-display", "none", "-serial", "none", "-monitor", "none"]
@@ -76,13 +76,13 @@ def emulator_command(target: Target) -> list[str]:
 
 
 def trace(command: Sequence[str], program: Path, begin: int, end: int) -> list[int]:
-    """The instructions that `program` executes each time it goes from one address to the other."""
+    """Count the instructions that `program` executes on each pass from `begin` to `end`."""
     with subprocess.Popen(
         [command[0], "-d", "exec,nochain", *command[1:], program],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        env=os.environ | _COUNTED,
+        env=os.environ | _COUNTING_ENV,
     ) as emulator:
         log = emulator.stderr
         assert log is not None
@@ -102,14 +102,14 @@ def count_between(chunks: Iterable[bytes], begin: int, end: int) -> list[int]:
     for chunk in chunks:
         start = 0
         for mark in marks.finditer(chunk):
-            executed += _executed(chunk[start : mark.end()])
+            executed += _count_executed(chunk[start : mark.end()])
             start = mark.end()
             if mark[1]:
                 begun = executed
             elif begun is not None:
                 counts.append(executed - begun)
                 begun = None
-        executed += _executed(chunk[start:])
+        executed += _count_executed(chunk[start:])
     return counts
 
 
@@ -120,21 +120,21 @@ def _output_of(command: Sequence[str], harness: Path) -> str:
         capture_output=True,
         text=True,
         errors="replace",
-        env=os.environ | _COUNTED,
+        env=os.environ | _COUNTING_ENV,
     )
-    # A harness that ran to its end says itself what went wrong.
+    # A harness that ran to the end puts any failure in its report.
     if not result.stdout.endswith("\n}\n"):
-        last_words = (result.stdout + result.stderr).strip()[-500:]
-        raise OSError(f"{command[0]} stopped with status {result.returncode}:\n{last_words}")
+        tail = (result.stdout + result.stderr).strip()[-500:]
+        raise OSError(f"{command[0]} stopped with status {result.returncode}:\n{tail}")
     return result.stdout
 
 
-def _executed(lines: bytes) -> int:
-    # When a host timer interrupts QEMU, it takes back the instruction that it has just logged.
+def _count_executed(lines: bytes) -> int:
+    # When a host timer interrupts QEMU, it cancels the instruction that it has just logged.
     return lines.count(b"Trace ") - lines.count(b"Stopped execution")
 
 
 def _version(program: str) -> tuple[int, ...]:
     answer = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
     found = re.search(rb"version (\d+)\.(\d+)", answer)
-    return tuple(map(int, found.groups())) if found else _RENAMED_IN
+    return tuple(map(int, found.groups())) if found else _ONE_INSN_VERSION

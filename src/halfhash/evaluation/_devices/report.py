@@ -1,4 +1,4 @@
-"""What the timing harness prints on a device, read back and checked."""
+"""Parse and validate the JSON reports that the timing harness prints."""
 
 import json
 import math
@@ -25,9 +25,9 @@ class Cost:
 
 @dataclass(frozen=True)
 class KernelCosts:
-    """For a row in a batch, a row by itself, a row of the int8 projection, and a pair of codes.
+    """One kernel's costs: per row in a batch, per single row, and per pair of codes matched.
 
-    `projection` is None if it was too large to put on the device.
+    `projection` is per row of an int8 projection, or None if that did not fit on the device.
     """
 
     name: str
@@ -53,13 +53,13 @@ class DeviceReport:
     kernels: tuple[KernelCosts, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        """In the harness's own form: once written as JSON, `read_device_reports` takes it."""
+        """Return the harness's own format, which `read_device_reports` reads back from JSON."""
         fields = asdict(self) | {"fingerprint": f"{self.fingerprint:#018x}"}
         return {_FORMAT_KEY: _FORMAT_VERSION, "correct": True} | fields
 
 
 def read_device_reports(path: StrPath) -> list[DeviceReport]:
-    """Each report in a file of the harness's output, named for the file.
+    """Read each report in a file of the harness's output. The device is named after the file.
 
     Text around a report, as in the log of a serial console, is skipped. A report from a device
     whose codes differed from the host's raises ValueError.
@@ -74,7 +74,7 @@ def read_device_reports(path: StrPath) -> list[DeviceReport]:
 
 
 def find_reports(text: str) -> list[dict[str, Any]]:
-    """The fields of each report in `text`. There is one at least, and none tells of a failure."""
+    """Return the fields of each report in `text`. Raise if there is none, or if one failed."""
     try:
         found = [json.JSONDecoder().raw_decode(text, m.start())[0] for m in _START.finditer(text)]
     except json.JSONDecodeError as error:

@@ -13,16 +13,16 @@ _BARS = {"batch": ("Model", "#1f6fb4", -0.5), "projection": ("int8 projection", 
 
 
 def plot_devices(reports: Sequence[DeviceReport], path: StrPath) -> None:
-    """Write a bar chart to `path`, with one panel for each unit, since units do not compare."""
+    """Write a bar chart to `path`, with one panel for each unit, since units are not comparable."""
     check_plot_output(path)
     if not reports:
         raise ValueError("There are no reports to draw. Get some from read_device_reports.")
     by_unit = {r.unit: [other for other in reports if other.unit == r.unit] for r in reports}
-    heights = [sum(len(r.kernels) for r in alike) + 0.5 for alike in by_unit.values()]
+    heights = [sum(len(r.kernels) for r in group) + 0.5 for group in by_unit.values()]
     figure = new_figure(8, 0.4 + 0.6 * len(heights) + 0.5 * sum(heights))
     panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, (unit, alike) in zip(panels, by_unit.items(), strict=True):
-        _draw_panel(axes, unit, alike)
+    for axes, (unit, group) in zip(panels, by_unit.items(), strict=True):
+        _draw_panel(axes, unit, group)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     save_figure(figure, path)
 
@@ -40,7 +40,7 @@ def _draw_panel(axes: Any, unit: str, reports: Sequence[DeviceReport]) -> None:
     axes.set_yticks(range(len(rows)), names, parse_math=False, fontsize="small")
     axes.invert_yaxis()
     low, high = axes.get_xlim()
-    axes.set_xlim(min(1, low), 4 * high)  # room for the figures
+    axes.set_xlim(min(1, low), 4 * high)  # room for the bar labels
     caution = " (emulated; not time)" if unit == INSTRUCTIONS else ""
     axes.set_xlabel(f"{unit} a row in a batch{caution}, on a log scale", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)

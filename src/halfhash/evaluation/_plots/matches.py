@@ -9,27 +9,27 @@ from halfhash.data import Image
 from halfhash.evaluation._plots.figures import new_figure, save_figure
 
 # More lines than this hide the photos, and each other.
-_MOST_LINES = 100
+_MAX_LINES = 100
 _GAP = 0.03
 
 
 def draw_matches(path: StrPath, images: list[Image], points: list[NDArray[np.float64]]) -> None:
-    """`points` has the matched (x, y) of each image, as shares of its width and height."""
+    """`points` has the matched (x, y) of each image, as fractions of its width and height."""
     widths = [image.shape[1] / image.shape[0] for image in images]
     total = sum(widths) + _GAP
     height = float(np.clip(12 / total, 1, 7))
     figure = new_figure(float(np.clip(height * total, 5, 12)), height + 0.4)
     panel = figure.subplots()
     ends = []
-    for image, shares, left, width in zip(
+    for image, relative, left, width in zip(
         images, points, (0, widths[0] + _GAP), widths, strict=True
     ):
         panel.imshow(image, cmap="gray", vmin=0, vmax=255, extent=(left, left + width, 1, 0))
-        ends.append(shares * (width, 1) + (left, 0))
+        ends.append(relative * (width, 1) + (left, 0))
         panel.scatter(*ends[-1].T, s=5, color="yellow", linewidths=0)
     n_matches = len(ends[0])
-    # Drawn at random and not by distance, so that the wrong matches show in their true share.
-    drawn = np.random.default_rng(0).permutation(n_matches)[:_MOST_LINES]
+    # Drawn at random and not by distance, so that wrong matches appear in their true proportion.
+    drawn = np.random.default_rng(0).permutation(n_matches)[:_MAX_LINES]
     lines = np.stack(ends, axis=1)[drawn]
     collection = require("matplotlib.collections").LineCollection
     colours = require("matplotlib").colormaps["hsv"](lines[:, 0, 1])

@@ -19,20 +19,20 @@ from halfhash.evaluation._timing import best_batch_times
 Scorer = Callable[[Model], Matching | Retrieval]
 
 # Past this ratio of times, a linear axis would press the fast models against zero.
-_WIDEST_LINEAR = 20
+_MAX_LINEAR_RATIO = 20
 
 
 def plot_quality(
     models: Mapping[str, Model], score: Scorer, path: StrPath, *, X: ArrayLike | None = None
 ) -> None:
-    """Plot each model whole, and cut to its first 8, 16, 32, ... bits.
+    """Plot each model at full length, and truncated to its first 8, 16, 32, ... bits.
 
     Parameters
     ----------
     models
-        By the names to show.
+        The models, keyed by the names to show.
     score
-        From a model to its result by `matching` or `retrieval`.
+        A function that scores a model with `matching` or `retrieval`.
     path
         A .png, .jpg, .svg or .pdf file.
     X
@@ -49,18 +49,20 @@ def plot_quality(
     figure = new_figure(12, 4.3)
     panels = curves, by_bits, by_time = figure.subplots(1, 3)
     by_time.sharey(by_bits)
-    cuts_of = {name: [m.truncate(n) for n in _lengths(m.n_bits)] for name, m in models.items()}
-    times = best_batch_times(chain(*cuts_of.values()), X)
+    prefixes_of = {name: [m.truncate(n) for n in _lengths(m.n_bits)] for name, m in models.items()}
+    times = best_batch_times(chain(*prefixes_of.values()), X)
     legend = []
     with task("Plotting", len(models)) as advance:
-        for place, (name, cuts) in enumerate(cuts_of.items()):
-            results = [score(cut) for cut in cuts]
+        for place, (name, prefixes) in enumerate(prefixes_of.items()):
+            results = [score(prefix) for prefix in prefixes]
             quality = [result.mean_average_precision for result in results]
             # Shorter models go on top, since a longer one often begins with the same bits.
-            style = {"color": f"C{place}", "marker": "o", "zorder": 3 + 1 / cuts[-1].n_bits}
+            style = {"color": f"C{place}", "marker": "o", "zorder": 3 + 1 / prefixes[-1].n_bits}
             curves.plot(*_precision_recall(results[-1]), color=style["color"])
-            by_time.plot([times[cut.fingerprint] for cut in cuts], quality, **style)
-            legend += by_bits.plot([cut.n_bits for cut in cuts], quality, **style, label=name)
+            by_time.plot([times[prefix.fingerprint] for prefix in prefixes], quality, **style)
+            legend += by_bits.plot(
+                [prefix.n_bits for prefix in prefixes], quality, **style, label=name
+            )
             advance(1)
     if isinstance(results[-1], Matching):
         legend += _draw_uncompressed(results[-1], *panels)
@@ -107,7 +109,7 @@ def _label(curves: Any, by_bits: Any, by_time: Any) -> None:
     by_time.set(title="Quality against coding time", ylabel=quality)
     by_time.set_xlabel("Nanoseconds a row (best run, one thread)")
     fastest, slowest = by_time.dataLim.intervalx
-    if slowest > _WIDEST_LINEAR * fastest:
+    if slowest > _MAX_LINEAR_RATIO * fastest:
         by_time.set_xscale("log")
     else:
         by_time.set_xlim(0, 1.08 * slowest)

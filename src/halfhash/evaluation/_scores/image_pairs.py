@@ -1,4 +1,4 @@
-"""The matching score of image pairs, whatever the descriptor."""
+"""The matching score of image pairs with a known homography, for any descriptor."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 TOLERANCE_PIXELS = 3.0
 RECALLS = np.linspace(0, 1, 101)
 
-# From two sets of descriptors to the distances and indices of the two nearest in the second.
+# Takes queries and a database, and returns the distances and indices of the two nearest rows.
 Search = Callable[[NDArray[Any], NDArray[Any]], tuple[NDArray[Any], NDArray[Any]]]
 
 
@@ -44,7 +44,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class MatchScore:
-    """How well one descriptor matches. Each figure is a mean over image pairs, from 0 to 1.
+    """How well one descriptor matches. Each value is a mean over image pairs, from 0 to 1.
 
     Attributes
     ----------
@@ -81,7 +81,7 @@ def _precision_at_each_correct_match(pair: Pair, search: Search) -> NDArray[np.f
     distances, indices = search(pair.first.descriptors, pair.other.descriptors)
     nearest, second = distances.T
     ratios = np.divide(nearest, second, out=np.ones(len(second)), where=second > 0)
-    # Exact matches all have a ratio of 0. The surest is the one whose rival is farthest.
+    # Exact matches all have a ratio of 0. Rank them by the second distance, largest first.
     ratios = np.where(ratios == 0, -second, ratios)
     errors = np.hypot(*(pair.other.points[indices[:, 0]] - pair.expected).T)
     ranks = np.flatnonzero(errors[ratios.argsort(kind="stable")] < TOLERANCE_PIXELS) + 1

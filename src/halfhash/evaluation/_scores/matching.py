@@ -32,7 +32,7 @@ class Sequences:
 
     @cached_property
     def root_sift(self) -> MatchScore:
-        return score_pairs(self.pairs, lambda a, b: euclidean_search(_root(a), _root(b)))
+        return score_pairs(self.pairs, lambda a, b: euclidean_search(_root_sift(a), _root_sift(b)))
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def matching(model: Model, sequences: StrPath | Sequences) -> Matching:
 
     Every keypoint of image 1 takes its nearest code, which is correct if the homography puts the
     two within 3 pixels. The matches are ranked by the ratio of the nearest distance to the second.
-    A pair's average precision is taken over the keypoints that have any keypoint so near.
+    A pair's average precision is taken over the keypoints that have a counterpart that near.
 
     Parameters
     ----------
@@ -111,12 +111,12 @@ def check_takes_sift(model: Model) -> None:
 
 
 def _extract(path: Path) -> View:
-    """At full size and in OpenCV's own order, which breaks ties in the score."""
+    """Detect SIFT at full size, and keep OpenCV's order, which breaks ties in the score."""
     image = read_photo(path, max_side=None)
     found, rows = require("cv2").SIFT_create(N_KEYPOINTS).detectAndCompute(image, None)
     points = np.array([keypoint.pt for keypoint in found]).reshape(-1, 2)
     return View(points, np.array(rows if found else (), np.uint8).reshape(-1, SIFT_FEATURES))
 
 
-def _root(sift: NDArray[np.uint8]) -> NDArray[Any]:
+def _root_sift(sift: NDArray[np.uint8]) -> NDArray[Any]:
     return np.asarray(np.sqrt(sift / sift.sum(axis=1, keepdims=True).clip(1)))

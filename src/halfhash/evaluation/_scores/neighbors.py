@@ -1,4 +1,4 @@
-"""Exact Euclidean neighbours, which codes are measured against."""
+"""Exact Euclidean nearest neighbours, the ground truth for unlabelled retrieval."""
 
 from numbers import Integral
 
@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from halfhash.bindings import as_rows, non_finite_error
 
-_MOST_BY_DEFAULT = 100
+_MAX_DEFAULT_K = 100
 
 
 def true_neighbors(
@@ -17,17 +17,17 @@ def true_neighbors(
 
     The default `k` is 1% of the database, and at most 100. Pass the result to `retrieval`.
     """
-    known, asked = _floats(database, "database"), _floats(queries, "queries")
-    if known.shape[1] != asked.shape[1]:
+    database_rows, query_rows = _floats(database, "database"), _floats(queries, "queries")
+    if database_rows.shape[1] != query_rows.shape[1]:
         raise ValueError(
-            f"The database has {known.shape[1]:,} features and the queries have "
-            f"{asked.shape[1]:,}. Give both the same features."
+            f"The database has {database_rows.shape[1]:,} features and the queries have "
+            f"{query_rows.shape[1]:,}. Give both the same features."
         )
     if k is None:
-        k = min(max(len(known) // 100, 1), _MOST_BY_DEFAULT)
-    if not isinstance(k, Integral) or not 1 <= int(k) <= len(known):
-        raise ValueError(f"Cannot find {k!r} neighbours. Ask for 1 to {len(known):,}.")
-    return euclidean_search(asked, known, k)[1]
+        k = min(max(len(database_rows) // 100, 1), _MAX_DEFAULT_K)
+    if not isinstance(k, Integral) or not 1 <= int(k) <= len(database_rows):
+        raise ValueError(f"Cannot find {k!r} neighbours. Ask for 1 to {len(database_rows):,}.")
+    return euclidean_search(query_rows, database_rows, k)[1]
 
 
 def euclidean_search(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from halfhash._label_forms import as_label_array, class_entries, tag_entries
 from halfhash.bindings import Indices
 
-# From a query's index to a mask over the database.
+# Takes a query's index, and returns a mask of the relevant database rows.
 Relevance = Callable[[int], NDArray[np.bool_]]
 
 
@@ -61,7 +61,7 @@ def _entries(database: Any, queries: Any) -> tuple[Indices, NDArray[Any]]:
             "Give both in the same form."
         )
     if database.ndim == 1:
-        # Read as one, since whether -1 is a class depends on all the other labels.
+        # Parsed together, since whether -1 is a class depends on all the other labels.
         dtype = None if database.dtype.kind == queries.dtype.kind else object
         return class_entries(np.concatenate([database, queries], dtype=dtype))
     (rows, tags), (query_rows, query_tags) = tag_entries(database), tag_entries(queries)

@@ -21,8 +21,8 @@ _PAPER_RADIUS = 3
 _DEFAULT_K = (1, 10, 100, 1000)
 # Fixed, so that sums are taken in the same order whatever the number of threads.
 _QUERIES_PER_BLOCK = 32
-# On a smaller database the time goes to the interpreter, where threads only hinder each other.
-_ROWS_WORTH_THREADS = 20_000
+# On a smaller database the interpreter takes most of the time, and threads contend for the GIL.
+_MIN_ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def retrieval(
     k: int | Iterable[int] = _DEFAULT_K,
     n_jobs: int | None = None,
 ) -> Retrieval:
-    """Encode a database and its queries, and score the search of one by the other.
+    """Encode a database and its queries, and score how well Hamming search retrieves.
 
     Parameters
     ----------
@@ -130,7 +130,7 @@ def score_codes(
     columns = np.ascontiguousarray(_words(database, n_bits, "database").T)
     query_words = _words(queries, n_bits, "queries")
     relevant = relevance(len(database), len(queries), database_labels, query_labels, neighbors)
-    if len(database) < _ROWS_WORTH_THREADS:
+    if len(database) < _MIN_ROWS_FOR_THREADS:
         threads = 1
 
     with task("Scoring queries", len(queries)) as advance:
@@ -164,7 +164,7 @@ def _score_block(
     n_bits: int,
     depths: NDArray[np.int64],
 ) -> _Sums:
-    """One query at a time, so that a thread holds some 30 bytes a database row, in cache."""
+    """Score one query at a time, so that a thread needs only about 30 bytes per database row."""
     radii = np.arange(n_bits + 1, dtype=np.min_scalar_type(n_bits))
     sums = _Sums(0, 0.0, np.zeros(len(depths)), *np.zeros((3, n_bits + 1), np.int64))
     for query in range(block.start, block.stop):

@@ -19,7 +19,7 @@ _LAYOUTS = (
 
 @dataclass(frozen=True, eq=False)
 class PairFiles:
-    """`homography` takes pixels of `first` to pixels of `other`."""
+    """`homography` maps pixels of `first` to pixels of `other`."""
 
     sequence: str
     first: Path
@@ -28,7 +28,7 @@ class PairFiles:
 
 
 def find_pairs(root: StrPath) -> list[PairFiles]:
-    """Image 1 with each other image, for a folder of sequences or for one sequence."""
+    """Pair image 1 with each other image, in a folder of sequences or in one sequence."""
     top = Path(root)
     if top.is_file():
         raise ValueError(f"{root} is a file. Name a folder of sequences. {_LAYOUTS}")

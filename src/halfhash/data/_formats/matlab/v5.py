@@ -7,20 +7,23 @@ from typing import Any
 import numpy as np
 
 from halfhash.data._formats.arrays import Entry
-from halfhash.data._formats.errors import damage
+from halfhash.data._formats.errors import translate_errors
 from halfhash.data._formats.matlab import values
-from halfhash.data._formats.matlab.v5_check import check
+from halfhash.data._formats.matlab.v5_check import check_structure
 
 
 def entries(file: Path) -> values.Entries:
     # Imported here because SciPy would slow the start of every command.
     from scipy.io import loadmat
 
-    with damage("a MATLAB file saved with -v6, -v7 or -v7.3", Exception), warnings.catch_warnings():
+    with (
+        translate_errors("a MATLAB file saved with -v6, -v7 or -v7.3", Exception),
+        warnings.catch_warnings(),
+    ):
         # SciPy only warns of a variable that it cannot read, and raises errors of any type.
         warnings.simplefilter("error")
         warnings.simplefilter("ignore", DeprecationWarning)
-        has_complex = check(file)
+        has_complex = check_structure(file)
         with file.open("rb") as stream:
             # mat_dtype undoes MATLAB's packing of whole numbers, but drops imaginary parts.
             loaded = loadmat(stream, mat_dtype=not has_complex)
@@ -33,9 +36,9 @@ def _entries(value: Any) -> values.Entries:
     from scipy.sparse import issparse
 
     if np.iscomplexobj(value):
-        return {"": Entry.refused("its array is complex. Save real numbers.", value.shape)}
+        return {"": Entry.unreadable("its array is complex. Save real numbers.", value.shape)}
     if issparse(value):
-        # SciPy gives a logical one as bytes.
+        # SciPy returns a logical sparse matrix as uint8.
         is_logical = value.dtype == np.uint8 and value.data.max(initial=0) <= 1
         parts = (
             value.data.astype(bool) if is_logical else value.data,

@@ -1,6 +1,6 @@
-"""Check the nesting of a v5 file, since SciPy trusts its types and sizes, and can crash on them.
+"""Validate a v5 file's structure, since SciPy trusts its types and sizes and can crash on them.
 
-After 128 bytes of header, the file is a run of elements: a type, a size, then that many bytes.
+After 128 bytes of header, the file is a sequence of elements: a type, a size, then that many bytes.
 """
 
 import math
@@ -19,16 +19,18 @@ _PLAIN_CLASSES = range(4, 16)
 _COMPLEX_FLAG = 0x800
 
 
-def check(file: Path) -> bool:
-    """Raise if the file is unsound, or else say whether it holds complex numbers."""
+def check_structure(file: Path) -> bool:
+    """Raise if the file is malformed. Otherwise return whether it holds complex numbers."""
     content = np.memmap(file, np.uint8, "r").data
     order = {b"IM": "<", b"MI": ">"}.get(bytes(content[_HEADER_BYTES - 2 : _HEADER_BYTES]))
     if order is None:
         raise ValueError("it has no MATLAB header")
     has_complex = False
     for kind, body in _elements(content[_HEADER_BYTES:], order):
-        is_packed = kind == _COMPRESSED
-        parts = _elements(memoryview(zlib.decompress(body)), order) if is_packed else [(kind, body)]
+        is_compressed = kind == _COMPRESSED
+        parts = (
+            _elements(memoryview(zlib.decompress(body)), order) if is_compressed else [(kind, body)]
+        )
         for part in parts:
             has_complex |= _check_element(*part, order)
     return has_complex
@@ -38,7 +40,7 @@ def _elements(content: memoryview, order: str) -> Iterator[tuple[int, memoryview
     while content:
         kind, size = struct.unpack_from(f"{order}II", content)
         if kind >> 16:
-            # Up to 4 bytes share the 8 of their tag.
+            # A small data element packs up to 4 bytes of data into its 8-byte tag.
             yield kind & 0xFFFF, content[4:8][: kind >> 16]
             content = content[8:]
             continue
@@ -62,7 +64,7 @@ def _check_element(kind: int, body: memoryview, order: str) -> bool:
         if len(shape) < 2 or (array_class != _SPARSE_CLASS and math.prod(shape) > len(body)):
             raise ValueError(f"an array claims the shape {tuple(shape)} in {len(body):,} bytes")
     if array_class in _PLAIN_CLASSES:
-        # Flags, shape, name and values. A sparse array has two runs of indices as well.
+        # Flags, shape, name and values. A sparse array has two index arrays as well.
         needed = (6 if array_class == _SPARSE_CLASS else 4) + has_complex
         if len(parts) != needed or any(kind == _MATRIX for kind, _ in parts):
             raise ValueError("an array does not have the parts of its class")

@@ -7,8 +7,8 @@ import numpy as np
 
 from halfhash._extras import require
 from halfhash.data._formats.arrays import Entry, Rows
-from halfhash.data._formats.errors import check_claim
-from halfhash.data._formats.hdf5 import guarded, members, rows_of
+from halfhash.data._formats.errors import check_plausible_size
+from halfhash.data._formats.hdf5 import dataset_rows, members, translate_h5py_errors
 from halfhash.data._formats.matlab import values
 
 
@@ -28,39 +28,39 @@ def _entries(node: Any) -> values.Entries:
     if isinstance(node, h5py.Group):
         return _struct(members(node))
     if node.attrs.get("MATLAB_empty"):
-        # Its values are its shape.
+        # An empty array stores its shape in place of its values.
         return values.text([]) if kind == "char" else {"": Entry.of(np.empty((0, 0)))}
     if h5py.check_ref_dtype(node.dtype):
-        return values.cells(_referred(node), node.shape[::-1])
+        return values.cells(_dereference(node), node.shape[::-1])
     if kind == "char":
-        lines = np.atleast_2d(rows_of(node)[:].T).astype("<u2")
+        lines = np.atleast_2d(dataset_rows(node)[:].T).astype("<u2")
         return values.text(line.tobytes().decode("utf-16-le") for line in lines)
     return {"": Entry(node.shape[::-1], partial(_transposed, node, kind))}
 
 
-def _referred(dataset: Any) -> list[values.Entries]:
+def _dereference(dataset: Any) -> list[values.Entries]:
     if dataset.external or dataset.is_virtual:
         raise ValueError(f"{dataset.name} keeps its cells in other files, which are never opened.")
     root = dataset.file
-    check_claim(dataset.shape, root.id.get_filesize())
+    check_plausible_size(dataset.shape, root.id.get_filesize())
     return [_entries(root[reference]) for reference in dataset[()].ravel()]
 
 
 def _struct(fields: dict[str, Any]) -> values.Entries:
-    """In an array of structs, each field has no class, and refers to one value a struct."""
+    """In a struct array, a field has no class attribute and holds one reference per struct."""
     if not fields or any("MATLAB_class" in node.attrs for node in fields.values()):
         return values.fields((name, _entries(node)) for name, node in fields.items())
-    structs = zip(*map(_referred, fields.values()), strict=True)
+    structs = zip(*map(_dereference, fields.values()), strict=True)
     items = [values.fields(zip(fields, struct, strict=True)) for struct in structs]
     return values.cells(items, (len(items),))
 
 
 def _transposed(dataset: Any, kind: str) -> Rows:
-    stored = rows_of(dataset)
+    stored = dataset_rows(dataset)
     dtype = np.dtype(bool) if kind == "logical" else stored.dtype
 
     def fetch(rows: slice) -> Any:
-        with guarded():
+        with translate_h5py_errors():
             return dataset[..., rows].T.astype(dtype, copy=False)
 
     return Rows(stored.shape[::-1], dtype, fetch)
@@ -69,7 +69,7 @@ def _transposed(dataset: Any, kind: str) -> Rows:
 def _sparse(parts: dict[str, Any], shape: tuple[int, int], kind: str) -> Rows:
     # A matrix of zeros has only "jc".
     data, rows, starts = (
-        rows_of(parts[name])[:] if name in parts else np.empty(0, int)
+        dataset_rows(parts[name])[:] if name in parts else np.empty(0, int)
         for name in ("data", "ir", "jc")
     )
     return values.sparse(data.astype(bool if kind == "logical" else float), rows, starts, shape)

@@ -1,4 +1,4 @@
-"""MATLAB's kinds of value as arrays, alike for both versions of its file."""
+"""Convert MATLAB structs, cells, chars and sparse matrices to arrays, for both file versions."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from halfhash.data._formats.arrays import Entry, Rows
 
-# What one value holds, by the end of each key: "" for an array, "/X" for a struct's field.
+# The arrays inside one value, by key suffix: "" for an array, "/X" for a struct's field.
 Entries = dict[str, Entry]
 
 
@@ -21,7 +21,7 @@ def variables(values: Iterable[tuple[str, Entries]]) -> Entries:
 
 
 def cells(items: Sequence[Entries], shape: tuple[int, ...]) -> Entries:
-    """Cells that each hold one string, or each one number, are labels and make one array."""
+    """Merge cells of single strings or numbers into one array. Number any others from 1."""
     shapes = {item[""].shape if "" in item else None for item in items}
     if shapes in ({(1,)}, {(1, 1)}):
         values = np.concatenate([item[""].open()[:].ravel() for item in items])
@@ -30,14 +30,14 @@ def cells(items: Sequence[Entries], shape: tuple[int, ...]) -> Entries:
 
 
 def text(lines: Iterable[str]) -> Entries:
-    """One string for each row of a char array, less the spaces with which MATLAB pads it."""
+    """One string for each row of a char array, without MATLAB's trailing padding."""
     return {"": Entry.of(np.array([line.rstrip(" ") for line in lines] or [""], str))}
 
 
 def sparse(
     values: NDArray[Any], rows: NDArray[Any], starts: NDArray[Any], shape: tuple[int, int]
 ) -> Rows:
-    """Expand compressed columns. NumPy checks the indices, which SciPy's toarray would trust."""
+    """Make a CSC matrix dense. NumPy checks the indices, which SciPy's toarray would trust."""
     try:
         columns = np.arange(shape[1])
         counts = np.diff(starts).astype(np.int64)
@@ -56,4 +56,4 @@ def unsupported(kind: str) -> Entries:
         f"it holds a MATLAB {kind}, not plain numbers or text. "
         "Save it again after double, table2array or cellstr."
     )
-    return {"": Entry.refused(reason)}
+    return {"": Entry.unreadable(reason)}

@@ -1,4 +1,4 @@
-"""Signs that a table which parses well is still not what its user means."""
+"""Detect tables that parse but are probably wrong: id columns, hex codes and truncated files."""
 
 import os
 import re
@@ -8,24 +8,28 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.table.layout import LONG_COUNT
+from halfhash.data._formats.table.layout import MIN_SEQUENCE_LENGTH
 
-# So many rows do not fall into a pattern by chance.
-MANY_ROWS = 60
+# A pattern that holds for this many rows is not a coincidence.
+MIN_PATTERN_ROWS = 60
 
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})+")
 _FRACTION = re.compile(r"[.,]\d{3,}(?:[eE][+-]\d+)?$")
 
 
-def opens_with_ids(matrix: NDArray[np.float64]) -> bool:
-    """Whether the first column is a count, perhaps shuffled, or with some rows taken out."""
+def first_column_is_ids(matrix: NDArray[np.float64]) -> bool:
+    """Whether the first column numbers the rows, possibly shuffled or with gaps."""
     first, second = matrix[:, 0], matrix[:, 1]
-    if len(first) >= LONG_COUNT and (first[1:] == first[:-1] + 1).all():
+    if len(first) >= MIN_SEQUENCE_LENGTH and (first[1:] == first[:-1] + 1).all():
         return True
-    return len(first) >= MANY_ROWS and _numbers_rows(first) and not _numbers_rows(second)
+    return (
+        len(first) >= MIN_PATTERN_ROWS
+        and _could_be_row_numbers(first)
+        and not _could_be_row_numbers(second)
+    )
 
 
-def _numbers_rows(values: NDArray[np.float64]) -> bool:
+def _could_be_row_numbers(values: NDArray[np.float64]) -> bool:
     ordered = np.unique(values)
     if len(ordered) < len(values) or (values != np.floor(values)).any():
         return False
@@ -33,7 +37,7 @@ def _numbers_rows(values: NDArray[np.float64]) -> bool:
 
 
 def are_hex_codes(lines: Iterable[str]) -> bool:
-    """Digits alone are numbers, and lines that all open with a letter, as c0 does, are names."""
+    """Whether the lines are hex codes, and not decimal numbers or names such as c0 and c1."""
     lengths, has_letter, opens_with_digit = set(), False, False
     for line in filter(None, map(str.strip, lines)):
         lengths.add(len(line))
@@ -45,10 +49,10 @@ def are_hex_codes(lines: Iterable[str]) -> bool:
 
 
 def ends_inside_a_number(file: Path, last_cells: Sequence[str]) -> bool:
-    """Whether the last line is unfinished, and falls short of the format of those above it."""
+    """Whether the last line has no line end, and has fewer digits than the lines above it."""
     *above, last = (re.sub(r"\d", "0", cell.strip()).replace("-", "+") for cell in last_cells)
     endings = {found[0] if (found := _FRACTION.search(cell)) else "" for cell in above}
-    if len(last_cells) < MANY_ROWS or len(endings) > 1:
+    if len(last_cells) < MIN_PATTERN_ROWS or len(endings) > 1:
         return False
     ending, rest = endings.pop(), last.lstrip("+0")
     with file.open("rb") as stream:

@@ -1,4 +1,4 @@
-"""Find a table's separator, header and first row of values from its opening lines."""
+"""Detect a table's separator, header and first data row from its first lines."""
 
 import re
 from collections import Counter
@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from halfhash.data._formats.table.cells import is_missing, is_number, number, tidy
-from halfhash.data._formats.table.text import JOINT, Row, is_comment, rows_of
+from halfhash.data._formats.table.cells import is_missing, is_number, normalize, parse_number
+from halfhash.data._formats.table.text import CELL_SEPARATOR, Row, is_comment, rows_of
 
 LABEL_NAME = re.compile(r"(?i)(labels?|class(es)?|targets?|category)([ _]?(id|name))?|(?-i:y)")
 ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
-# A count this long, in a row or down a column, does not happen by chance.
-LONG_COUNT = 8
-_OPENING_ROWS = 60
+# This many consecutive integers, in a row or a column, are not a coincidence.
+MIN_SEQUENCE_LENGTH = 8
+_HEAD_ROWS = 60
 _TITLE_ROWS = 5
 
 
@@ -24,66 +24,67 @@ class Layout:
     width: int
     # Empty where there is no header.
     names: list[str]
-    # Those with values: neither a blank margin nor the rows' names.
+    # The data columns, without blank leading columns and row names.
     columns: range
+    # The number of blank leading columns.
     margin: int
 
 
-def layout_of(lines: Iterator[str], key: str | None) -> Layout:
-    """`key` is a column that the user asked for, whose name would show the header."""
-    opening = _opening(lines)
-    if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*\s*', opening[0] if opening else ""):
-        separator, opening[0] = declared[1], ""
+def detect_layout(lines: Iterator[str], key: str | None) -> Layout:
+    """`key` is the column that the user asked for. A row that contains it is the header."""
+    head = _read_head(lines)
+    if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*\s*', head[0] if head else ""):
+        separator, head[0] = declared[1], ""
     else:
-        separator = _separator(opening)
-    rows = _sample(opening, separator)
+        separator = _detect_separator(head)
+    rows = _parse_head(head, separator)
     if not rows:
-        list(rows_of(opening, separator))
+        list(rows_of(head, separator))
         raise ValueError("it has no rows of values. Write or copy it again.")
     later = rows[len(rows) // 2 :]
-    width = _commonest([len(row.cells) for row in later])
-    numeric = [c for c in range(width) if _mostly([_is_value(_at(row, c)) for row in later], 3)]
-    header = _named_header(rows, numeric, key and tidy(key))
-    start = _first_values(rows, numeric, width) if header is None else header + 1
-    above = rows[start - 1].cells if start else _commented(opening, rows[0].line, separator)
-    if header is not None and numeric and _holds_units(rows[start], rows[start + 1 :]):
+    width = _most_common([len(row.cells) for row in later])
+    numeric = [c for c in range(width) if _mostly([_is_value(_cell(row, c)) for row in later], 3)]
+    header = _named_header(rows, numeric, key and normalize(key))
+    start = _first_data_row(rows, numeric, width) if header is None else header + 1
+    above = rows[start - 1].cells if start else _header_in_comment(head, rows[0].line, separator)
+    if header is not None and numeric and _is_units_row(rows[start], rows[start + 1 :]):
         start += 1
     body = rows[start:]
     if not body or (len(rows) == 1 and not numeric and key in rows[0].cells):
         raise ValueError("it has a header and no rows of values. Write or copy it again.")
-    used = [c for c in range(width) if any(_at(row, c) for row in body)] or [0]
+    used = [c for c in range(width) if any(_cell(row, c) for row in body)] or [0]
     while width > used[-1] + 1 and not any(above[width - 1 : width]):
         width -= 1
-    names = _names(above, width, body, opening[body[0].line - 1].startswith('"'))
+    names = _column_names(above, width, body, head[body[0].line - 1].startswith('"'))
     margin = next((c for c in range(used[0]) if any(names[c : c + 1])), used[0])
     first = margin
     if names and width - first > 1 and re.fullmatch(r"(Unnamed: 0)?", names[first]):
-        first += not any(re.fullmatch(r"-?\d*[.,]\d+", _at(row, first)) for row in body)
+        first += not any(re.fullmatch(r"-?\d*[.,]\d+", _cell(row, first)) for row in body)
     return Layout(separator, body[0].line, width, names, range(first, width), margin)
 
 
-def _opening(lines: Iterator[str]) -> list[str]:
-    opening, filled = [], 0
+def _read_head(lines: Iterator[str]) -> list[str]:
+    head, filled = [], 0
     for line in lines:
-        opening.append(line)
+        head.append(line)
         filled += bool(line.strip(" \t\n,;")) and not is_comment(line)
-        if filled == _OPENING_ROWS:
+        if filled == _HEAD_ROWS:
             break
-    return opening
+    return head
 
 
-def _sample(opening: list[str], separator: str) -> list[Row]:
+def _parse_head(head: list[str], separator: str) -> list[Row]:
     rows = []
-    # The opening may end inside quotes. A quote that is really open is met again with the values.
+    # The head may end inside quotes. A quote that is never closed is reported with the data.
     with suppress(ValueError):
-        for row in rows_of(opening, separator):
-            rows.append(Row(row.line, JOINT.join(map(tidy, row.cells))))
+        for row in rows_of(head, separator):
+            rows.append(Row(row.line, CELL_SEPARATOR.join(map(normalize, row.cells))))
     return rows
 
 
-def _separator(opening: list[str]) -> str:
+def _detect_separator(head: list[str]) -> str:
     def later(separator: str) -> list[list[str]]:
-        rows = _sample(opening, separator)
+        rows = _parse_head(head, separator)
         return [row.cells for row in rows[len(rows) // 2 :]]
 
     def splits(separator: str) -> bool:
@@ -93,7 +94,7 @@ def _separator(opening: list[str]) -> str:
         return sum(is_number(cell) for cells in rows for cell in cells[:100])
 
     words = [cells for cells in later(" ") if numbers([cells])] or later(" ")
-    # A comma may be a decimal mark, so it yields to the others, unless they lie inside its cells.
+    # A comma may be a decimal mark, so other separators win, unless they are inside its cells.
     for separator in "\t;|":
         if splits(separator) and (numbers(later(separator)) or not numbers(later(","))):
             padded = any(cell.endswith((",", ";")) for cell in later(separator)[0][:1])
@@ -108,17 +109,17 @@ def _separator(opening: list[str]) -> str:
             for cell in cells
         )
         return " " if spaced and not loose else ","
-    # "class 1" is one label, while "a.jpg 1" is two cells and a lone line is a row of them.
+    # "class 1" is one label, while "a.jpg 1" is two cells. A single line is a row of cells.
     paired = _mostly([numbers([cells]) > 0 for cells in later(" ")]) and (
         len({len(cells) for cells in words}) == 1
-        and len(set(opening)) > 0.9 * len(opening)
+        and len(set(head)) > 0.9 * len(head)
         and len({cell for cells in words for cell in cells if not is_number(cell)}) > 1
     )
-    return " " if spaced or paired or len(_sample(opening, " ")) == 1 else ","
+    return " " if spaced or paired or len(_parse_head(head, " ")) == 1 else ","
 
 
 def _named_header(rows: list[Row], numeric: list[int], key: str | None) -> int | None:
-    """The index of a header that is known by a name, where its other cells would not show it."""
+    """Return the index of a header row that contains `key`, "id" or a name such as "label"."""
     times = Counter(cell for row in rows for cell in row.cells)
     for index, row in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
         if len(row.cells) != len(rows[index + 1].cells) or not all(row.cells[1:-1]):
@@ -127,41 +128,43 @@ def _named_header(rows: list[Row], numeric: list[int], key: str | None) -> int |
         known = [word for word in words if word != "y" or not numeric]
         if key in words or any(LABEL_NAME.fullmatch(w) or w.lower() == "id" for w in known):
             return index
-        if any(is_number(_at(row, c)) for c in numeric):
+        if any(is_number(_cell(row, c)) for c in numeric):
             break
     return None
 
 
-def _holds_units(row: Row, below: list[Row]) -> bool:
-    """Whether a row under the header has no number and no label, as "mm,kg," has not."""
+def _is_units_row(row: Row, below: list[Row]) -> bool:
+    """Whether the row under the header gives units, like "mm,kg,": no numbers and no labels."""
     later = {cell for other in below for cell in other.cells if cell}
     return not any(_is_value(cell) or cell in later for cell in row.cells)
 
 
-def _first_values(rows: list[Row], numeric: list[int], width: int) -> int:
+def _first_data_row(rows: list[Row], numeric: list[int], width: int) -> int:
     """The index of the first row below the title and the header."""
     if not numeric:
         return int(len(rows) > 1 and not rows[0].cells[0] and all(rows[1].cells))
     for index, row in enumerate(rows):
         below = rows[index + 1 :]
-        if _counts_columns(row, below, numeric, width):
+        if _is_numbered_header(row, below, numeric, width):
             return index + 1
-        filled = [cell for c in numeric if (cell := _at(row, c))]
+        filled = [cell for c in numeric if (cell := _cell(row, c))]
         # A title may hold a number, as in "Exported,2024", but it does not fill the row.
-        worded = numeric[0] == 0 and bool(row.cells[0]) and not _is_value(row.cells[0])
-        if worded and (len(row.cells) != width or len(filled) < len(numeric)):
-            headed = any(not any(map(_is_value, other.cells)) for other in below[:_TITLE_ROWS])
-            if headed or 2 * sum(map(is_number, filled)) <= min(len(filled), width - 1):
+        starts_with_text = numeric[0] == 0 and bool(row.cells[0]) and not _is_value(row.cells[0])
+        if starts_with_text and (len(row.cells) != width or len(filled) < len(numeric)):
+            has_header_below = any(
+                not any(map(_is_value, other.cells)) for other in below[:_TITLE_ROWS]
+            )
+            if has_header_below or 2 * sum(map(is_number, filled)) <= min(len(filled), width - 1):
                 continue
         if any(map(is_number, filled)) or _mostly([_is_value(cell) for cell in filled]):
             return index
-        # A label that recurs is no title, even if its row lacks the numbers.
+        # A first cell that recurs is a label and not a title, even if its row has no numbers.
         if not filled and any(row.cells[0] == other.cells[0] != "" for other in below):
             return index
     return len(rows)
 
 
-def _counts_columns(row: Row, below: list[Row], numeric: list[int], width: int) -> bool:
+def _is_numbered_header(row: Row, below: list[Row], numeric: list[int], width: int) -> bool:
     """Whether the row is the header 0, 1, 2, ... that pandas gives to unnamed columns."""
     places = [c for c, cell in enumerate(row.cells) if is_number(cell)]
     cells = [row.cells[c] for c in places]
@@ -169,27 +172,27 @@ def _counts_columns(row: Row, below: list[Row], numeric: list[int], width: int) 
         return False
     if cells != [str(n) for n in range(len(cells))]:
         from_one = cells == [str(n + 1) for n in range(len(cells))]
-        if not (from_one and len(cells) >= LONG_COUNT):
+        if not (from_one and len(cells) >= MIN_SEQUENCE_LENGTH):
             return False
-    others = [_at(row, c) for c in numeric if c not in places]
+    others = [_cell(row, c) for c in numeric if c not in places]
     if any(not is_missing(cell) for cell in others):
         return True
-    if not row.cells[0] and all(_at(other, 0) for other in below):
+    if not row.cells[0] and all(_cell(other, 0) for other in below):
         return True
     if len(row.cells) == width - 1 > 1 and below[0].cells[0] == "0":
         return True
     if len(cells) == 1 or others:
         return False
-    under = [[_at(other, c) for other in below] for c in places]
+    under = [[_cell(other, c) for other in below] for c in places]
     if not all(re.fullmatch(r"[+-]?\d*", cell) for column in under for cell in column):
         return True
     if under[0][0] == str(int(cells[-1]) + 1) and under[1][0] == str(int(cells[-1]) + 2):
         return False
     if any(other.cells == row.cells for other in below):
         return False
-    if len(cells) >= LONG_COUNT or any(map(LABEL_NAME.fullmatch, row.cells)):
+    if len(cells) >= MIN_SEQUENCE_LENGTH or any(map(LABEL_NAME.fullmatch, row.cells)):
         return True
-    values = [number(cell, ".") or 0 for column in under for cell in column]
+    values = [parse_number(cell, ".") or 0 for column in under for cell in column]
     if max(values) > 4 * len(cells) and len(cells) > 2:
         return True
     if max(values) <= 1:
@@ -200,14 +203,14 @@ def _counts_columns(row: Row, below: list[Row], numeric: list[int], width: int) 
     )
 
 
-def _commented(opening: list[str], first_line: int, separator: str) -> list[str]:
+def _header_in_comment(head: list[str], first_line: int, separator: str) -> list[str]:
     """The cells of the last comment above the values, where np.savetxt puts its header."""
-    comments = [line[2:] for line in opening[:first_line] if is_comment(line)]
-    return next((row.cells for row in _sample(comments[-1:], separator)), [])
+    comments = [line[2:] for line in head[:first_line] if is_comment(line)]
+    return next((row.cells for row in _parse_head(comments[-1:], separator)), [])
 
 
-def _names(above: list[str], width: int, body: list[Row], quoted: bool) -> list[str]:
-    """The row above the values is a header if it fits them, and else a title."""
+def _column_names(above: list[str], width: int, body: list[Row], quoted: bool) -> list[str]:
+    """Return the row above the data as column names, or [] if its width shows it is a title."""
     length = max((c + 1 for c, cell in enumerate(above) if cell), default=0)
     if length == width:
         return [above[0].removeprefix("#"), *above[1:width]]
@@ -221,18 +224,19 @@ def _names(above: list[str], width: int, body: list[Row], quoted: bool) -> list[
     return []
 
 
-def _at(row: Row, column: int) -> str:
+def _cell(row: Row, column: int) -> str:
     return row.cells[column] if column < len(row.cells) else ""
 
 
 def _is_value(cell: str) -> bool:
-    """A number, or what a program writes where it has none."""
+    """Whether the cell is a number, or a placeholder such as NA or inf."""
     return is_number(cell) or (bool(cell) and is_missing(cell)) or cell.lower() in ("inf", "-inf")
 
 
-def _mostly(flags: list[bool], share: int = 2) -> bool:
-    return share * sum(flags) > len(flags)
+def _mostly(flags: list[bool], one_in: int = 2) -> bool:
+    """Whether more than one in `one_in` of the flags are true."""
+    return one_in * sum(flags) > len(flags)
 
 
-def _commonest(values: list[int]) -> int:
+def _most_common(values: list[int]) -> int:
     return Counter(values).most_common(1)[0][0]

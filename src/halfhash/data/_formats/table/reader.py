@@ -1,4 +1,4 @@
-"""CSV, TSV and other tables of text."""
+"""Read columns of a text table as features or as labels."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,29 +12,35 @@ from numpy.typing import NDArray
 
 from halfhash.data._formats.table.cells import (
     BLOCK_CELLS,
-    EXACT,
-    decimal_mark,
-    floats,
-    has_mark,
-    integers,
+    MAX_EXACT_INTEGER,
+    as_integers_if_exact,
+    detect_decimal_mark,
+    has_point_or_comma,
     is_missing,
     is_number,
-    number,
-    tidy,
-    whole_if_possible,
+    normalize,
+    parse_floats,
+    parse_integers,
+    parse_number,
 )
 from halfhash.data._formats.table.checks import (
-    MANY_ROWS,
+    MIN_PATTERN_ROWS,
     are_hex_codes,
     ends_inside_a_number,
-    opens_with_ids,
+    first_column_is_ids,
 )
-from halfhash.data._formats.table.layout import ID_NAME, layout_of
-from halfhash.data._formats.table.text import JOINT, Row, encoding_of, lines_of, rows_of
+from halfhash.data._formats.table.layout import ID_NAME, detect_layout
+from halfhash.data._formats.table.text import (
+    CELL_SEPARATOR,
+    Row,
+    detect_encoding,
+    lines_of,
+    rows_of,
+)
 
 
 def read(file: Path, key: str | None) -> NDArray[Any]:
-    if key is None and are_hex_codes(lines_of(file, encoding_of(file))):
+    if key is None and are_hex_codes(lines_of(file, detect_encoding(file))):
         raise ValueError(
             "its lines look like hexadecimal codes. If they are, rename it to .hex. "
             f"If they are labels, write {file}:1"
@@ -44,16 +50,16 @@ def read(file: Path, key: str | None) -> NDArray[Any]:
 
 
 class Table:
-    """Each request streams the file, so its text is never held whole. Columns count from 0."""
+    """Each call streams the file, so its text is never all in memory. Columns count from 0."""
 
     def __init__(self, file: Path, key: str | None) -> None:
         self.file = file
-        self._encoding = encoding_of(file)
-        self._layout = layout_of(lines_of(file, self._encoding), key)
+        self._encoding = detect_encoding(file)
+        self._layout = detect_layout(lines_of(file, self._encoding), key)
         self.names = self._layout.names
 
     def select(self, key: str | None) -> list[int]:
-        """The columns of a key: all, one, or those of FIRST..LAST, where an end may be left out."""
+        """Return all columns, the one named, or the range FIRST..LAST. An end may be omitted."""
         columns = self._layout.columns
         if key is None:
             return list(columns)
@@ -72,7 +78,7 @@ class Table:
         )
 
     def key(self, column: int) -> str:
-        """What a user types for the column."""
+        """Return the key that selects the column: its name if unique, or else its number."""
         name = self.names[column] if self.names else ""
         return name if name and self.names.count(name) == 1 else str(column + 1)
 
@@ -80,15 +86,15 @@ class Table:
         key = self.key(column)
         return f'column "{key}"' if key in self.names else f"column {key}"
 
-    def leaving_out(self, column: int, columns: Sequence[int]) -> str:
-        """The remedy for a column that is not wanted."""
+    def how_to_exclude(self, column: int, columns: Sequence[int]) -> str:
+        """Return advice for an error message on how to leave the column out."""
         rest = [c for c in columns if c != column]
         if not rest or rest[-1] - rest[0] >= len(rest):
             return "delete the column"
         return f"name the others, as in {self.file}:{self.key(rest[0])}..{self.key(rest[-1])}"
 
     def values(self, columns: Sequence[int], check_ids: bool) -> NDArray[Any]:
-        """One column as labels, a lone row of words as a row of labels, or else a matrix."""
+        """Read one column or a single row of words as labels, and anything else as a matrix."""
         if len(columns) == 1:
             return self._labels([row.cell(columns[0]) for row in self._rows()])
         first = next(self._rows())
@@ -97,21 +103,21 @@ class Table:
         return self.matrix(columns, check_ids)
 
     def matrix(self, columns: Sequence[int], check_ids: bool) -> NDArray[Any]:
-        rows, values, last = self._rows(), bytearray(), deque[Row](maxlen=MANY_ROWS)
+        rows, values, last = self._rows(), bytearray(), deque[Row](maxlen=MIN_PATTERN_ROWS)
         while block := list(islice(rows, 1 + BLOCK_CELLS // self._layout.width)):
             values += self._block(block, columns).astype(np.float64, copy=False).tobytes()
             last += block
-        self._refuse_cut(last, columns[-1])
+        self._check_not_truncated(last, columns[-1])
         matrix = np.frombuffer(values).reshape(-1, len(columns))
         if check_ids and len(columns) > 1:
-            self._refuse_ids(matrix, columns)
-        return whole_if_possible(matrix)
+            self._check_no_id_column(matrix, columns)
+        return as_integers_if_exact(matrix)
 
     def has_several_rows(self) -> bool:
         return len(list(islice(self._rows(), 2))) > 1
 
     def text_column(self, columns: Sequence[int]) -> int | None:
-        """The first that opens with words and no number."""
+        """Return the first column whose first rows hold text and no number."""
         rows = list(islice(self._rows(), 20))
         for column in columns:
             cells = [row.cells[column] for row in rows]
@@ -120,7 +126,7 @@ class Table:
         return None
 
     def _find(self, key: str) -> int | None:
-        key, width = tidy(key), self._layout.width
+        key, width = normalize(key), self._layout.width
         for fold in (str, str.casefold):
             found = [c for c, name in enumerate(self.names) if name and fold(name) == fold(key)]
             if len(found) > 1:
@@ -134,13 +140,17 @@ class Table:
         return int(key) - 1 if key.isdecimal() and 1 <= int(key) <= width else None
 
     def _rows(self) -> Iterator[Row]:
-        layout, margin = self._layout, JOINT * self._layout.margin
+        layout, margin = self._layout, CELL_SEPARATOR * self._layout.margin
         for row in rows_of(lines_of(self.file, self._encoding), layout.separator):
             if row.line < layout.first_line:
                 continue
-            # Most rows are seen to fit without being split.
-            spare = row.text.count(JOINT) + 1 - layout.width
-            if spare >= 0 and row.text.startswith(margin) and row.text.endswith(JOINT * spare):
+            # Counting separators checks the width of most rows without splitting them.
+            spare = row.text.count(CELL_SEPARATOR) + 1 - layout.width
+            if (
+                spare >= 0
+                and row.text.startswith(margin)
+                and row.text.endswith(CELL_SEPARATOR * spare)
+            ):
                 yield row
                 continue
             outside = row.cells[: layout.margin] + row.cells[layout.width :]
@@ -150,30 +160,30 @@ class Table:
                 )
                 raise ValueError(
                     f"line {row.line} has {found:,} cell{'s' * (found != 1)} where other rows have "
-                    f"{layout.width - layout.margin:,}. Mend or delete the line, "
+                    f"{layout.width - layout.margin:,}. Fix or delete the line, "
                     "or copy the file again if it was cut short."
                 )
             yield row
 
     @cached_property
     def _mark(self) -> str:
-        return decimal_mark(self._rows(), self._layout.separator)
+        return detect_decimal_mark(self._rows(), self._layout.separator)
 
     def _mark_for(self, cells: Iterable[str]) -> str:
-        """Finding the mark may take a pass over the file, which whole numbers are spared."""
-        return self._mark if any(map(has_mark, cells)) else "."
+        """Detecting the decimal mark may take a pass over the file, so skip it for integers."""
+        return self._mark if any(map(has_point_or_comma, cells)) else "."
 
     def _block(self, rows: list[Row], columns: Sequence[int]) -> NDArray[Any]:
-        if (whole := integers(rows, columns)) is not None:
+        if (whole := parse_integers(rows, columns)) is not None:
             return whole
         mark = self._mark_for(row.cells[c] for row in rows for c in columns)
-        if (plain := floats(rows, columns, mark)) is not None:
+        if (plain := parse_floats(rows, columns, mark)) is not None:
             return plain
         return np.array([self._number(row, c, columns) for row in rows for c in columns])
 
     def _number(self, row: Row, column: int, columns: Sequence[int]) -> float:
         cell = row.cells[column].strip()
-        if (value := number(cell, self._mark)) is not None:
+        if (value := parse_number(cell, self._mark)) is not None:
             return value
         place = f"line {row.line}, column {column + 1}"
         if not cell:
@@ -182,36 +192,38 @@ class Table:
         if is_number(cell):
             raise ValueError(f"{found}, but other cells mark decimals with {self._mark!r}. Use it.")
         if self.text_column([column]) is None:
-            raise ValueError(f"{found}, which is not a finite number. Mend it, or delete the row.")
+            raise ValueError(f"{found}, which is not a finite number. Fix it, or delete the row.")
         raise ValueError(
             f"{found}, which is not a number. If {self.title(column)} holds the labels, pass "
-            f"--labels {self.key(column)}. Otherwise {self.leaving_out(column, columns)}."
+            f"--labels {self.key(column)}. Otherwise {self.how_to_exclude(column, columns)}."
         )
 
     def _labels(self, cells: list[str]) -> NDArray[Any]:
         known = {cell for cell in set(cells) if not is_missing(cell)}
         if all(map(is_number, known)):
-            values = {cell: number(cell, self._mark_for([cell])) for cell in known}
-            if all(value is not None and abs(value) < EXACT for value in values.values()):
-                return whole_if_possible(np.array([values.get(cell, np.nan) for cell in cells]))
-        return np.array([tidy(cell) if cell in known else "" for cell in cells])
+            values = {cell: parse_number(cell, self._mark_for([cell])) for cell in known}
+            if all(
+                value is not None and abs(value) < MAX_EXACT_INTEGER for value in values.values()
+            ):
+                return as_integers_if_exact(np.array([values.get(cell, np.nan) for cell in cells]))
+        return np.array([normalize(cell) if cell in known else "" for cell in cells])
 
-    def _refuse_cut(self, last: Sequence[Row], column: int) -> None:
+    def _check_not_truncated(self, last: Sequence[Row], column: int) -> None:
         cells = [row.cell(column) for row in last]
-        is_at_the_end = last[-1].text.count(JOINT) == column
+        is_at_the_end = last[-1].text.count(CELL_SEPARATOR) == column
         if is_at_the_end and ends_inside_a_number(self.file, cells):
             raise ValueError(
                 f"line {last[-1].line} stops at {cells[-1].strip()!r}, with fewer digits than the "
                 "lines above. Copy the file again if it was cut short, or else end the line."
             )
 
-    def _refuse_ids(self, matrix: NDArray[np.float64], columns: Sequence[int]) -> None:
+    def _check_no_id_column(self, matrix: NDArray[np.float64], columns: Sequence[int]) -> None:
         for index, column in enumerate(columns):
             named = bool(self.names and ID_NAME.fullmatch(self.names[column]))
-            if (not index and opens_with_ids(matrix)) or (
+            if (not index and first_column_is_ids(matrix)) or (
                 named and len(np.unique(matrix[:, index])) == len(matrix)
             ):
                 raise ValueError(
                     f"{self.title(column)} looks like the rows' ids. If it is, "
-                    f"{self.leaving_out(column, columns)}. To keep it, write {self.file}:.."
+                    f"{self.how_to_exclude(column, columns)}. To keep it, write {self.file}:.."
                 )

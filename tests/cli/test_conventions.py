@@ -1,4 +1,4 @@
-"""What holds for every command: mistakes, warnings, progress and a quick start."""
+"""Behaviour common to every command: errors, warnings, progress bars and a quick start."""
 
 import sys
 import warnings

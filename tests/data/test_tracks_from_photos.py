@@ -41,7 +41,7 @@ def test_only_the_seed_changes_the_result(tmp_path):
     assert not np.array_equal(one[0], tracks_from_photos(tmp_path, random_state=1)[0])
 
 
-def test_the_cap_keeps_whole_tracks_of_every_photo(tmp_path):
+def test_the_row_limit_keeps_whole_tracks_of_every_photo(tmp_path):
     first = write(tmp_path / "a.png")
     write(tmp_path / "b.png", data.gravel()[:160, :160])
     full, full_labels = tracks_from_photos(tmp_path)

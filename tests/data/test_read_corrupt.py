@@ -1,4 +1,4 @@
-"""Every format against empty, cut and renamed files, and against absurd headers."""
+"""Every format against empty, truncated and renamed files, and headers that claim huge sizes."""
 
 import gzip
 import io
@@ -44,8 +44,8 @@ def colmap(path, n_rows):
 
 
 @pytest.fixture(scope="module")
-def sound(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sound")
+def valid(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("valid")
     savemat(folder / "v5.mat", {"X": BYTES})
     for name, block in (("v73.mat", 512), ("a.h5", 0)):
         with h5py.File(folder / name, "w", userblock_size=block) as file:
@@ -64,16 +64,16 @@ def sound(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_an_empty_or_cut_file_is_refused(tmp_path, sound, name):
+def test_an_empty_or_cut_file_is_refused(tmp_path, valid, name):
     assert "empty" in refusal(tmp_path / name, b"")
-    for size in range(1, len(sound[name]) - 40, len(sound[name]) // 23):
-        refusal(tmp_path / name, sound[name][:size])
+    for size in range(1, len(valid[name]) - 40, len(valid[name]) // 23):
+        refusal(tmp_path / name, valid[name][:size])
 
 
 @pytest.mark.parametrize("suffix", [".mat", ".h5", ".db", ".key", ".yml", ".yml.gz", ".png"])
-def test_a_renamed_file_is_refused(tmp_path, sound, suffix):
+def test_a_renamed_file_is_refused(tmp_path, valid, suffix):
     alike = {".yml": (".yml", ".xml", ".json"), ".png": (".png", ".jpg")}.get(suffix, suffix)
-    others = [content for name, content in sound.items() if not name.endswith(alike)]
+    others = [content for name, content in valid.items() if not name.endswith(alike)]
     for content in (*others, b"1,2\n3,4\n", b"<html><body>Not found</body></html>"):
         message = refusal(tmp_path / f"renamed{suffix}", content)
         assert " is not " in message or "Rename it to .mat" in message
@@ -88,39 +88,39 @@ def test_a_renamed_file_is_refused(tmp_path, sound, suffix):
         ("a.png", "cv2", "vision"),
     ],
 )
-def test_a_missing_extra_is_named(tmp_path, monkeypatch, sound, name, module, extra):
-    (tmp_path / name).write_bytes(sound[name])
+def test_a_missing_extra_is_named(tmp_path, monkeypatch, valid, name, module, extra):
+    (tmp_path / name).write_bytes(valid[name])
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=f"'{extra}' extra"):
         read(tmp_path / name)
 
 
-def absurd_matlab(value):
+def oversized_matlab(value):
     stream = io.BytesIO()
     savemat(stream, {"X": value})
     before, _, after = stream.getvalue().partition(struct.pack("<2i", 7, 3))
     return before + struct.pack("<2i", HUGE, 3) + after
 
 
-def write_absurd_files(folder, sound):
+def write_oversized_headers(folder, valid):
     header = io.BytesIO()
     fields = {"descr": "<f4", "fortran_order": False, "shape": (HUGE, 128)}
     np.lib.format.write_array_header_1_0(header, fields)
     cells = np.full((7, 3), 1.0, object)
-    packed = zlib.compress(absurd_matlab(cells)[128:])
-    png = sound["a.png"][12:16] + struct.pack(">2I", 999_999, 999_999) + sound["a.png"][24:29]
-    yaml = sound["a.yml"].replace(b"rows: 43", b"rows: %d" % HUGE)
+    packed = zlib.compress(oversized_matlab(cells)[128:])
+    png = valid["a.png"][12:16] + struct.pack(">2I", 999_999, 999_999) + valid["a.png"][24:29]
+    yaml = valid["a.yml"].replace(b"rows: 43", b"rows: %d" % HUGE)
     contents = {
         "a.npy": header.getvalue(),
         "a.fvecs": struct.pack("<i", HUGE) + bytes(64),
         "a.key": b"%d 128\n1 2 3" % HUGE,
-        "dense.mat": absurd_matlab(np.ones((7, 3))),
-        "sparse.mat": absurd_matlab(csc_matrix(np.ones((7, 3)))),
-        "cells.mat": absurd_matlab(cells),
-        "packed.mat": sound["v5.mat"][:128] + struct.pack("<2I", 15, len(packed)) + packed,
+        "dense.mat": oversized_matlab(np.ones((7, 3))),
+        "sparse.mat": oversized_matlab(csc_matrix(np.ones((7, 3)))),
+        "cells.mat": oversized_matlab(cells),
+        "packed.mat": valid["v5.mat"][:128] + struct.pack("<2I", 15, len(packed)) + packed,
         "a.yml": yaml,
         "a.yml.gz": gzip.compress(yaml),
-        "a.png": sound["a.png"][:12] + png + zlib.crc32(png).to_bytes(4) + sound["a.png"][33:],
+        "a.png": valid["a.png"][:12] + png + zlib.crc32(png).to_bytes(4) + valid["a.png"][33:],
     }
     for name, content in contents.items():
         (folder / name).write_bytes(content)
@@ -133,7 +133,7 @@ def write_absurd_files(folder, sound):
     colmap(folder / "a.db", HUGE)
 
 
-UNDER_A_CAP = """
+READ_WITH_MEMORY_LIMIT = """
 import pathlib, resource, sys
 import cv2, h5py, scipy.io
 from halfhash.data import read
@@ -148,10 +148,10 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the cap is set from Linux's /proc")
-def test_an_absurd_header_is_refused_before_memory_is_asked_for(tmp_path, sound):
-    write_absurd_files(tmp_path, sound)
-    messages = run(sys.executable, "-c", UNDER_A_CAP, tmp_path).decode()
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit is set from Linux's /proc")
+def test_an_oversized_header_is_refused_before_allocation(tmp_path, valid):
+    write_oversized_headers(tmp_path, valid)
+    messages = run(sys.executable, "-c", READ_WITH_MEMORY_LIMIT, tmp_path).decode()
     for path in tmp_path.iterdir():
         assert f"Cannot read {path}: " in messages
     for sign_of_an_attempt in ("fits in memory", "allocate", "()"):

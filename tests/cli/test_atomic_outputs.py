@@ -1,10 +1,8 @@
-"""Whatever stops a command, its folder is as it was."""
+"""A command that fails or is interrupted leaves its folder unchanged."""
 
 import errno
 import os
 import shutil
-import signal
-import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +12,8 @@ import numpy as np
 import pytest
 
 import halfhash
-from tests.cli.test_bench_devices import report
+from tests.cli.folders import contents
+from tests.cli.reports import report
 from tests.support import run
 from tests.support.models import half_model
 from tests.support.scenes import texture, write_sequence
@@ -40,8 +39,8 @@ COMMANDS = [
 ]
 
 
-def contents():
-    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+def slow_if_it_compiles(commands):
+    return [pytest.param(c, marks=pytest.mark.slow) if c == BUILD else c for c in commands]
 
 
 @contextmanager
@@ -69,12 +68,9 @@ def stopped_at(n_files, error):
 
 
 @pytest.fixture
-def inputs(cli, given, monkeypatch):
+def inputs(cli, given, quick_demo, monkeypatch):
     cv2.imwrite("a.png", texture())
     Path("phone.json").write_text(report())
-    # The demo's training and timing take seconds, and write nothing.
-    model = half_model(128, 8)
-    monkeypatch.setattr("halfhash.cli._demo.trainer.train", lambda *_, **__: model)
     # A plot of real times would have another size on each run.
     monkeypatch.setattr(
         "halfhash.evaluation._plots.quality.best_batch_times",
@@ -82,7 +78,7 @@ def inputs(cli, given, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", slow_if_it_compiles(COMMANDS))
 def test_ctrl_c_or_a_full_disk_changes_nothing(cli, inputs, command):
     words, first = command.split(), contents()
     with stopped_at(1, KeyboardInterrupt()):
@@ -104,29 +100,6 @@ def test_ctrl_c_or_a_full_disk_changes_nothing(cli, inputs, command):
         with files_of_at_most(max(sizes.values()) - 20):
             assert "File too large" in cli(*words, status=1).err
         assert contents() == before
-
-
-@pytest.mark.parametrize(
-    ("command", "name"),
-    [
-        (f"{TRAIN} --codes out.npy", "SIGTERM"),
-        ("encode model.hhm X.npy -o out.npy", "SIGHUP"),
-        ("encode model.hhm X.npy -o out.npy", "SIGINT"),
-        ("export model.hhm --to android -o out", "SIGTERM"),
-    ],
-)
-def test_a_signal_ends_the_command_and_changes_nothing(cli, given, command, name):
-    Path("out.npy").write_text("old")
-    before, number = contents(), getattr(signal, name)
-    handler = "signal.default_int_handler" if name == "SIGINT" else "signal.SIG_DFL"
-    script = (
-        f"import os, signal; signal.signal(signal.{name}, {handler}); "
-        f"os.fsync = lambda _: signal.raise_signal(signal.{name}); "
-        "from halfhash.cli import main; main()"
-    )
-    ended = subprocess.run([sys.executable, "-c", script, *command.split()], capture_output=True)
-    assert ended.returncode == (130 if name == "SIGINT" else -number), ended.stderr
-    assert contents() == before
 
 
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])
@@ -161,7 +134,7 @@ def test_a_bad_path_is_found_before_an_input_is_used(cli, given, command):
     assert "y.npy" in cli(*command.replace(" out", " y.npy/out").split(), status=1).err
 
 
-@pytest.mark.parametrize("command", [BUILD, "export model.hhm --to c -o out"])
+@pytest.mark.parametrize("command", slow_if_it_compiles([BUILD, "export model.hhm --to c -o out"]))
 def test_an_edited_file_is_not_replaced(cli, given, command):
     cli(*command.split())
     next(Path("out").rglob("*.c")).write_text("mine")

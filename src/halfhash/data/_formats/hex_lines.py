@@ -5,18 +5,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.arrays import refuse_key
-from halfhash.data._formats.table.text import encoding_of
+from halfhash.data._formats.arrays import check_no_key
+from halfhash.data._formats.table.text import detect_encoding
 
 
-def lines_of(codes: NDArray[np.uint8]) -> bytes:
+def to_lines(codes: NDArray[np.uint8]) -> bytes:
     return (codes.tobytes().hex("\n", codes.shape[1]) + "\n").encode()
 
 
 def read(file: Path, key: str | None) -> NDArray[np.uint8]:
-    refuse_key(key)
+    check_no_key(key)
     content, width = bytearray(), 0
-    with file.open(encoding=encoding_of(file), errors="replace") as lines:
+    with file.open(encoding=detect_encoding(file), errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 code = bytes.fromhex(line)
