@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := pyproject.toml setup.py bindings/_native/build.py \
-	$(wildcard bindings/_native/*.[ch] encoder_c/*/*.[ch] bindings/_native/*.pyx trainer/*.pyx trainer/native/*)
+	$(wildcard bindings/_native/*.[ch] encoder_c/*/*.[ch] bindings/_native/*.pyx trainer/*/*.pyx trainer/*/native/*)
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
 .PHONY: bench image-pair reproduce-jsd reproduce-bsh demo test lint types clean
@@ -52,7 +52,7 @@ models: .venv/dev.stamp
 	$(BIN)/python scripts/make_models.py
 
 clean:
-	rm -rf .venv build dist *.egg-info halfhash-demo bindings/*/*.so trainer/*.so
+	rm -rf .venv build dist *.egg-info halfhash-demo bindings/*/*.so trainer/*/*.so
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,8 +7,9 @@ import numpy as np
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-NATIVE = Path("trainer/native")
-# No fused multiply-adds behind the source's back: a seed gives one model on every CPU.
+SELECTION = Path("trainer/_selection")
+NATIVE = SELECTION / "native"
+# The compiler must not fuse multiply-adds, so that a seed gives the same model on every CPU.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-ffp-contract=off"]
 SHORTCUT = Extension(
     "halfhash.bindings._native.shortcut",
@@ -19,10 +20,10 @@ SHORTCUT = Extension(
 
 
 def training_loop(pyx: Path) -> Extension:
-    """`trainer/_NAME_loop.pyx`, linked with `trainer/native/NAME*.c`."""
-    name = pyx.stem.removeprefix("_").removesuffix("_loop")
+    """The extension `NAME_loop.pyx`, linked with `native/NAME*.c`."""
+    name = pyx.stem.removesuffix("_loop")
     return Extension(
-        f"halfhash.trainer.{pyx.stem}",
+        f"halfhash.trainer._selection.{pyx.stem}",
         sources=[str(path) for path in (pyx, *sorted(NATIVE.glob(f"{name}*.c")))],
         depends=[str(path) for path in sorted(NATIVE.glob("*.h"))],
         include_dirs=[str(NATIVE)],
@@ -33,10 +34,7 @@ def training_loop(pyx: Path) -> Extension:
 setup(
     cffi_modules=["bindings/_native/build.py:builder"],
     ext_modules=cythonize(
-        [
-            SHORTCUT,
-            *(training_loop(pyx) for pyx in sorted(Path("trainer").glob("*.pyx"))),
-        ],
+        [SHORTCUT, *map(training_loop, sorted(SELECTION.glob("*.pyx")))],
         build_dir="build/cython",
     ),
 )

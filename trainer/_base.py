@@ -24,7 +24,7 @@ from halfhash.bindings import (
     check_features,
     non_finite_error,
 )
-from halfhash.trainer._memory import FEWER_ROWS, Needs, check_memory, total_of
+from halfhash.trainer._memory import FEWER_ROWS, MemoryEstimate, add_estimates, check_memory
 from halfhash.trainer._parameters import Seed, as_seed
 
 
@@ -32,8 +32,6 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
     """A method gives its name in `_method`, stores its parameters, and implements `_learn`."""
 
     _method: str
-    # Whether the registry also lists `JSD(method)`, as "<method>-jsd".
-    _has_jsd_form = False
     n_bits: int
     random_state: Seed
     n_jobs: int | None
@@ -42,7 +40,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         """The bits for finite rows of a runtime type. Its `training` joins the common record."""
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         """An estimate of the arrays that `_learn` holds at once, apart from those of fixed size."""
         return {}
 
@@ -63,7 +61,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
 
     def _fit(self, X: ArrayLike, y: Any) -> NDArray[np.float64]:
         """Set the fitted attributes, and return each bit's share of ones."""
-        check_bits(self._n_bits_wanted)
+        check_bits(self._requested_bits)
         seed, threads = as_seed(self.random_state), thread_count(self.n_jobs)
         self._check_memory(X)
         rows = self._rows(X, reset=True)
@@ -91,7 +89,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
         return np.unpackbits(codes, axis=1, count=self.model_.n_bits, bitorder="little")
 
     @property
-    def _n_bits_wanted(self) -> int:
+    def _requested_bits(self) -> int:
         return self.n_bits
 
     @property
@@ -110,12 +108,12 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
             return
         check_features(shape[1])
         try:
-            needs = {advice: int(size) for advice, size in self._needs(*shape).items()}
+            estimate = {advice: int(size) for advice, size in self._estimate_memory(*shape).items()}
         except (TypeError, ValueError, OverflowError):
             return  # A parameter is not a number, which `_learn` goes on to explain.
         if getattr(X, "dtype", np.dtype(object)) not in RUNTIME_TYPES:
-            needs = total_of(needs, {FEWER_ROWS: 4 * shape[0] * shape[1]})
-        check_memory(needs)
+            estimate = add_estimates(estimate, {FEWER_ROWS: 4 * shape[0] * shape[1]})
+        check_memory(estimate)
 
     def _rows(self, X: ArrayLike, *, reset: bool) -> Rows:
         _check_shape(X)

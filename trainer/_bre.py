@@ -9,21 +9,20 @@ from scipy.spatial.distance import pdist
 
 from halfhash._progress import task
 from halfhash.bindings import Indices, Rows, Spec
-from halfhash.trainer._anchors import KernelMap, sample_needs
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Floats
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._memory import Needs
-from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._sampling import sample_rows
-from halfhash.trainer._similarity import Similarity
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.similarity import SimilaritySample
+from halfhash.trainer._linalg.centred import Floats
+from halfhash.trainer._linalg.rbf import RBFMap, rbf_memory
+from halfhash.trainer._memory import MemoryEstimate
+from halfhash.trainer._parameters import Seed, check_count, sample_rows
 
 Bit = NDArray[np.bool_]
 
-_ANCHORS_A_BIT = 50
-_PAIRS_A_ROW = 32
+_ANCHORS_PER_BIT = 50
+_PAIRS_PER_ROW = 32
 # Thresholds closer than this, for weights of length 1, are one threshold to float32.
-_LEAST_GAP = 1e-5
+_MIN_GAP = 1e-5
 
 
 class BRE(Hasher):
@@ -74,7 +73,6 @@ class BRE(Hasher):
     """
 
     _method = "bre"
-    _has_jsd_form = True
 
     def __init__(
         self,
@@ -93,19 +91,19 @@ class BRE(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
-        return sample_needs(n_rows, self.max_rows, self.n_anchors)
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
+        return rbf_memory(n_rows, self.max_rows, self.n_anchors)
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_count("max_rows", self.max_rows, least=2)
-        check_count("n_iter", self.n_iter, least=0)
-        kernel = KernelMap.of(X, self.n_anchors, rng)
+        check_count("max_rows", self.max_rows, minimum=2)
+        check_count("n_iter", self.n_iter, minimum=0)
+        kernel = RBFMap.of(X, self.n_anchors, rng)
         if y is None:
             rows, record = X[sample_rows(len(X), self.max_rows, rng)], {}
             pairs = metric_pairs(rows, rng)
         else:
             labels = Labels.of(X, y, None, rng)
-            similarity = Similarity.of(labels, self.max_rows, rng)
+            similarity = SimilaritySample.of(labels, self.max_rows, rng)
             rows, record = X[similarity.rows], labels.record()
             pairs = labelled_pairs(similarity, rng)
         weights = fit_weights(kernel.features(rows), pairs, self.n_bits, self.n_iter, rng)
@@ -131,18 +129,18 @@ def metric_pairs(rows: Rows, rng: np.random.Generator) -> Pairs:
     lengths = np.linalg.norm(centred, axis=1, keepdims=True)
     distances = pdist(centred / np.where(lengths > 0, lengths, 1), "sqeuclidean")
     first, second = np.triu_indices(len(rows), 1)
-    chosen = sample_rows(len(distances), _PAIRS_A_ROW * len(rows), rng)
+    chosen = sample_rows(len(distances), _PAIRS_PER_ROW * len(rows), rng)
     return Pairs(first[chosen], second[chosen], distances[chosen] / (distances.max() or 1))
 
 
-def labelled_pairs(similarity: Similarity, rng: np.random.Generator) -> Pairs:
+def labelled_pairs(similarity: SimilaritySample, rng: np.random.Generator) -> Pairs:
     groups = similarity.groups
     first, second = np.triu_indices(len(groups), 1)
-    alike = similarity.alike[groups[first], groups[second]]
-    sorts = np.flatnonzero(alike), np.flatnonzero(~alike)
-    most = _PAIRS_A_ROW // 2 * len(groups)
-    chosen = np.concatenate([rng.permutation(sort)[:most] for sort in sorts])
-    return Pairs(first[chosen], second[chosen], np.where(alike[chosen], 0.0, 1.0))
+    similar = similarity.similar[groups[first], groups[second]]
+    kinds = np.flatnonzero(similar), np.flatnonzero(~similar)
+    max_each = _PAIRS_PER_ROW // 2 * len(groups)
+    chosen = np.concatenate([rng.permutation(kind)[:max_each] for kind in kinds])
+    return Pairs(first[chosen], second[chosen], np.where(similar[chosen], 0.0, 1.0))
 
 
 def fit_weights(
@@ -150,11 +148,13 @@ def fit_weights(
 ) -> Floats:
     """Coordinate descent. The result, of shape (bits, anchors), has rows that sum to 0."""
     columns = np.ascontiguousarray(features.T)
-    size = min(_ANCHORS_A_BIT, len(columns))
+    size = min(_ANCHORS_PER_BIT, len(columns))
     anchors = np.array([rng.choice(len(columns), size, replace=False) for _ in range(n_bits)])
-    centres = np.array([columns[own].mean(axis=0) for own in anchors])
+    centres = np.array([columns[subset].mean(axis=0) for subset in anchors])
     W = rng.normal(size=(n_bits, size))
-    sums = np.array([(w - w.mean()) @ columns[own] for w, own in zip(W, anchors, strict=True)])
+    sums = np.array(
+        [(w - w.mean()) @ columns[subset] for w, subset in zip(W, anchors, strict=True)]
+    )
     # Target less Hamming distance, in bits.
     errors = n_bits * pairs.targets - sum(pairs.split_by(row > 0) for row in sums)
     with task("Fitting bits", n_iter) as advance:
@@ -179,13 +179,13 @@ def best_change(sums: Floats, slopes: Floats, pairs: Pairs, errors: Floats) -> f
     """The t for which the bit `sums + t * slopes > 0` costs least, given the others' `errors`."""
     cuts = thresholds(sums, slopes)
     order = np.argsort(cuts, kind="stable")
-    lowest = np.where(slopes == 0, sums > 0, slopes < 0)
-    costs = interval_costs(order, lowest, pairs, errors)
+    initial_bit = np.where(slopes == 0, sums > 0, slopes < 0)
+    costs = interval_costs(order, initial_bit, pairs, errors)
     cuts = cuts[order[: np.count_nonzero(slopes)]]
     if not len(cuts):
         return 0.0
     edges = np.concatenate([[min(cuts[0], 0) - 1], cuts, [max(cuts[-1], 0) + 1]])
-    open_costs = np.where(np.diff(edges) > _LEAST_GAP, costs[: len(cuts) + 1], np.inf)
+    open_costs = np.where(np.diff(edges) > _MIN_GAP, costs[: len(cuts) + 1], np.inf)
     best = np.argmin(open_costs)
     if open_costs[best] >= costs[np.searchsorted(cuts, 0)]:
         return 0.0

@@ -9,14 +9,13 @@ import numpy as np
 from halfhash._progress import task
 from halfhash._threads import map_slices
 from halfhash.bindings import Indices, Model, Rows, Spec
-from halfhash.trainer._candidates import PackedBits
-from halfhash.trainer._centred import Floats
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._linear import Weights
-from halfhash.trainer._parameters import Seed, check_choice, check_count
-from halfhash.trainer._ranker import rank
-from halfhash.trainer._sampling import sample_rows
-from halfhash.trainer._tag_sets import TagSets
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.similarity import TagSets
+from halfhash.trainer._linalg.centred import Floats
+from halfhash.trainer._linalg.hyperplanes import Weights
+from halfhash.trainer._parameters import Seed, check_choice, check_count, sample_rows
+from halfhash.trainer._selection.candidates import PackedBits
+from halfhash.trainer._selection.ranking import select_by_ranking
 from halfhash.trainer._two_step import TwoStep
 
 Order = Literal["rank", "ard", "none"]
@@ -103,11 +102,11 @@ class BSH(TwoStep):
         return replace(spec, training={**spec.training, "per_bit": per_bit})
 
     def _latent(self, sets: TagSets, rng: np.random.Generator, threads: int) -> Floats:
-        columns = sets.of_row[sample_rows(len(sets.rows), self.n_columns, rng)]
+        columns = sets.set_of_row[sample_rows(len(sets.rows), self.n_columns, rng)]
         _warn_of_unseen_labels(sets, columns)
         start = rng.standard_normal((len(columns), self.n_bits))
         means, self.gamma_ = infer(sets, columns, start, threads)
-        return means[sets.of_row]
+        return means[sets.set_of_row]
 
     def _order_bits(
         self, spec: Spec, X: Rows, labels: Labels, rng: np.random.Generator, threads: int
@@ -115,7 +114,7 @@ class BSH(TwoStep):
         order = np.argsort(self.gamma_) if self.order == "ard" else np.arange(self.n_bits)
         if self.order == "rank":
             bits = PackedBits(Model._from_spec(spec).encode(X, n_jobs=threads), self.n_bits)
-            order = rank(
+            order = select_by_ranking(
                 bits, labels, self.n_bits, n_triplets=_ORDER_TRIPLETS, rng=rng, threads=threads
             )
         self.gamma_ = self.gamma_[order]

@@ -7,20 +7,24 @@ from scipy import linalg, sparse
 
 from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Centred, Floats
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._linear import Linear, Weights
-from halfhash.trainer._memory import FEWER_ROWS, Needs
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.tag_matrix import (
+    check_labels_and_rows_vary,
+    labelled_rows,
+    tag_matrix,
+)
+from halfhash.trainer._linalg.centred import CentredRows, Floats
+from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
+from halfhash.trainer._linalg.pca import principal_axes, with_fixed_signs
+from halfhash.trainer._linalg.rotation import itq_directions
+from halfhash.trainer._memory import FEWER_ROWS, MemoryEstimate
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._pca import principal_axes, with_fixed_signs
-from halfhash.trainer._rotation import rotated
-from halfhash.trainer._tag_matrix import check_contrast, known_rows, tag_matrix
 
 _RIDGE = 1e-4
-_MOST_FEATURES, _AXES_OF_WIDE_ROWS = 2_048, 512
+_MAX_FEATURES, _AXES_OF_WIDE_ROWS = 2_048, 512
 _BLOCK_ROWS = 1_024
 # A correlation below this is the rounding of float32 rows.
-_LEAST_CORRELATION = 1e-6
+_MIN_CORRELATION = 1e-6
 
 
 class CCAITQ(Hasher):
@@ -88,31 +92,31 @@ class CCAITQ(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         # There is an axis for each class at most, and the classes are not yet counted.
         return {FEWER_ROWS: 100 * n_rows}
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_count("n_iter", self.n_iter, least=0)
-        rows = Centred(X, threads)
-        linear = Linear(rows, self.weights, self.n_bits)
+        check_count("n_iter", self.n_iter, minimum=0)
+        rows = CentredRows(X, threads)
+        linear = Hyperplanes(rows, self.weights, self.n_bits)
         labels = Labels.of(X, y, self.n_clusters, rng)
         tags = tag_matrix(labels, len(X))
-        known = known_rows(tags, y)
+        known = labelled_rows(tags, y)
         X_known, tags = (X, tags) if len(known) == len(X) else (X[known], tags[known])
-        check_contrast(X_known, tags)
-        labelled = rows if X_known is X else Centred(X_known, threads)
+        check_labels_and_rows_vary(X_known, tags)
+        labelled = rows if X_known is X else CentredRows(X_known, threads)
         axes = canonical_axes(labelled, tags, rng)[:, : self.n_bits]
-        directions = rotated(rows, axes, self.n_bits, self.n_iter, rng)
+        directions = itq_directions(rows, axes, self.n_bits, self.n_iter, rng)
         return Spec.of(X.shape[1], linear.bits(directions), training=labels.record())
 
 
-def canonical_axes(rows: Centred, tags: sparse.csr_array, rng: np.random.Generator) -> Floats:
+def canonical_axes(rows: CentredRows, tags: sparse.csr_array, rng: np.random.Generator) -> Floats:
     """The columns r w, by falling r, where `Cxy Cyy^-1 Cyx w = r^2 Cxx w` and `w' Cxx w = 1`.
 
     With both sides whitened, r and w are the singular values and vectors of Cxy.
     """
-    white = _whitening(rows, rng)
+    whitening = _whitening(rows, rng)
     mean = tags.sum(axis=0) / rows.n_rows
     Cyy = (tags.T @ tags).toarray() / rows.n_rows - np.outer(mean, mean)
     root = linalg.cholesky(Cyy + _RIDGE * np.eye(len(mean)), lower=True)
@@ -120,19 +124,19 @@ def canonical_axes(rows: Centred, tags: sparse.csr_array, rng: np.random.Generat
     for first in range(0, rows.n_rows, _BLOCK_ROWS):
         part = slice(first, first + _BLOCK_ROWS)
         Cyx += tags[part].T @ (rows.X[part] - rows.mean)
-    whitened = linalg.solve_triangular(root, Cyx @ white / rows.n_rows, lower=True)
+    whitened = linalg.solve_triangular(root, Cyx @ whitening / rows.n_rows, lower=True)
     _, r, vectors = np.linalg.svd(whitened, full_matrices=False)
-    if r[0] < _LEAST_CORRELATION:
+    if r[0] < _MIN_CORRELATION:
         raise ValueError(
             "No direction of the features follows the labels: every class has the same mean. "
             "Use a kernel method, such as 'sdh'."
         )
-    return with_fixed_signs((white @ vectors.T * r)[:, r >= _LEAST_CORRELATION])
+    return with_fixed_signs((whitening @ vectors.T * r)[:, r >= _MIN_CORRELATION])
 
 
-def _whitening(rows: Centred, rng: np.random.Generator) -> Floats:
+def _whitening(rows: CentredRows, rng: np.random.Generator) -> Floats:
     """Columns A for which `A' Cxx A = I`, where Cxx includes the ridge term."""
-    most = rows.n_features if rows.n_features <= _MOST_FEATURES else _AXES_OF_WIDE_ROWS
-    axes = principal_axes(rows, most, rng)
+    max_axes = rows.n_features if rows.n_features <= _MAX_FEATURES else _AXES_OF_WIDE_ROWS
+    axes = principal_axes(rows, max_axes, rng)
     variances = rows.sum(lambda block: np.square(block @ axes).sum(axis=0)) / rows.n_rows
     return np.asarray(axes / np.sqrt(variances + _RIDGE * rows.variance.sum()))

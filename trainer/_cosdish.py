@@ -5,11 +5,10 @@ from numpy.typing import NDArray
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.trainer._centred import Floats
-from halfhash.trainer._columns import BLOCK_ROWS, Columns
-from halfhash.trainer._linear import Weights
+from halfhash.trainer._labels.similarity import BLOCK_ROWS, SimilarityColumns, TagSets
+from halfhash.trainer._linalg.centred import Floats
+from halfhash.trainer._linalg.hyperplanes import Weights
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._tag_sets import TagSets
 from halfhash.trainer._two_step import TwoStep
 
 _ALTERNATIONS = 3
@@ -85,14 +84,14 @@ class COSDISH(TwoStep):
         codes = 2 * rng.integers(2, size=(len(sets.rows), self.n_bits), dtype=np.int8) - 1
         with task("Learning codes", self.n_iter) as advance:
             for _ in range(self.n_iter):
-                columns = Columns.sample(sets, self.n_bits, rng, threads)
+                columns = SimilarityColumns.sample(sets, self.n_bits, rng, threads)
                 for _ in range(_ALTERNATIONS):
                     alternate(codes, columns, threads)
                 advance(1)
         return codes.astype(np.float64)
 
 
-def alternate(B: NDArray[np.int8], columns: Columns, threads: int) -> None:
+def alternate(B: NDArray[np.int8], columns: SimilarityColumns, threads: int) -> None:
     """Set the sampled rows of `B` from the others, and then each other row to the sign of S B.
 
     S is 1 for a similar pair, and for the rest the negative weight that makes its mean zero.
@@ -103,38 +102,38 @@ def alternate(B: NDArray[np.int8], columns: Columns, threads: int) -> None:
 
     # Zeros leave the sampled rows out of the sums, which float32 holds exactly for a block.
     B[columns.rows] = 0
-    pull, overlap = np.zeros((len(columns.rows), n_bits)), np.zeros((n_bits, n_bits))
+    SB, BB = np.zeros((len(columns.rows), n_bits)), np.zeros((n_bits, n_bits))
     for first in range(0, len(B), BLOCK_ROWS):
         block = B[first : first + BLOCK_ROWS].astype(np.float32)
-        pull += similar[first : first + BLOCK_ROWS].astype(np.float32).T @ block
-        overlap += block.T @ block
-    pull = (1 + weight) * pull - weight * B.sum(axis=0)
-    sampled = _sampled_codes(np.where(similar[columns.rows], 1, -weight), pull, overlap)
-    signs, against = sampled.astype(np.float32), weight / (1 + weight) * sampled.sum(axis=0)
+        SB += similar[first : first + BLOCK_ROWS].astype(np.float32).T @ block
+        BB += block.T @ block
+    SB = (1 + weight) * SB - weight * B.sum(axis=0)
+    sampled = _sampled_codes(np.where(similar[columns.rows], 1, -weight), SB, BB)
+    signs, offset = sampled.astype(np.float32), weight / (1 + weight) * sampled.sum(axis=0)
 
     def vote(part: slice) -> None:
-        votes = similar[part].astype(np.float32) @ signs - against
+        votes = similar[part].astype(np.float32) @ signs - offset
         B[part] = np.where(np.abs(votes) < _TIE, B[part], np.sign(votes).astype(np.int8))
 
     map_slices(vote, len(B), BLOCK_ROWS, threads)
     B[columns.rows] = sampled
 
 
-def _sampled_codes(among: Floats, pull: Floats, overlap: Floats) -> Floats:
+def _sampled_codes(S_sampled: Floats, SB: Floats, BB: Floats) -> Floats:
     """Each bit fits what the bits before it leave of `n_bits * S`.
 
-    `among` is S between the sampled rows. Over the other rows, `pull` is S'B and `overlap` B'B.
+    `S_sampled` is S between the sampled rows. Over the other rows, `SB` is S'B and `BB` B'B.
     """
-    codes = np.empty_like(pull)
+    codes = np.empty_like(SB)
     n_bits = codes.shape[1]
-    left = n_bits * among
+    residual = n_bits * S_sampled
     for k in range(n_bits):
-        codes[:, k] = best_half(-left, codes[:, :k] @ overlap[:k, k] - n_bits * pull[:, k])
-        left -= np.outer(codes[:, k], codes[:, k])
+        codes[:, k] = solve_balanced_bit(-residual, codes[:, :k] @ BB[:k, k] - n_bits * SB[:, k])
+        residual -= np.outer(codes[:, k], codes[:, k])
     return codes
 
 
-def best_half(Q: Floats, p: Floats) -> Floats:
+def solve_balanced_bit(Q: Floats, p: Floats) -> Floats:
     """Signs b, of which half are 1, that make `b'Qb + p'b` small. Q is symmetric.
 
     In 0/1 variables, with one more that is always 1, this is x'Ax: the scatter of a cluster of

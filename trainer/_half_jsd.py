@@ -6,11 +6,15 @@ import numpy as np
 
 from halfhash.bindings import HalfBits, Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._candidates import check_half_tests, half_test_needs, half_tests
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._memory import Needs
-from halfhash.trainer._parameters import Seed, check_share
-from halfhash.trainer._selector import select
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._memory import MemoryEstimate
+from halfhash.trainer._parameters import Seed, check_fraction
+from halfhash.trainer._selection.half_tests import (
+    check_half_tests,
+    half_candidates,
+    half_test_memory,
+)
+from halfhash.trainer._selection.jsd import select_by_jsd
 
 
 class HalfJSD(Hasher):
@@ -70,15 +74,15 @@ class HalfJSD(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
-        return half_test_needs(n_rows, n_features, self.n_candidates)
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
+        return half_test_memory(n_rows, n_features, self.n_candidates)
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_half_tests(X.shape[1], self.n_bits, self.n_candidates)
-        check_share("min_cell_share", self.min_cell_share)
+        check_fraction("min_cell_share", self.min_cell_share)
         labels = Labels.of(X, y, self.n_clusters, rng)
-        pairs, candidates = half_tests(X, self.n_candidates, rng, threads, narrow=True)
-        selection = select(
+        pairs, candidates = half_candidates(X, self.n_candidates, rng, threads, allow_int8=True)
+        selection = select_by_jsd(
             candidates,
             labels,
             self.n_bits,

@@ -6,11 +6,15 @@ import numpy as np
 
 from halfhash.bindings import HalfBits, Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._candidates import check_half_tests, half_test_needs, half_tests
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._memory import FEWER_BITS, Needs, lower, total_of
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._memory import FEWER_BITS, MemoryEstimate, add_estimates, advice_to_lower
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._ranker import rank
+from halfhash.trainer._selection.half_tests import (
+    check_half_tests,
+    half_candidates,
+    half_test_memory,
+)
+from halfhash.trainer._selection.ranking import select_by_ranking
 
 
 class HalfRank(Hasher):
@@ -68,19 +72,19 @@ class HalfRank(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         own = {
             FEWER_BITS: n_rows * int(self.n_bits) // 8,
-            lower("n_triplets"): 100 * int(self.n_triplets),
+            advice_to_lower("n_triplets"): 100 * int(self.n_triplets),
         }
-        return total_of(own, half_test_needs(n_rows, n_features, self.n_candidates))
+        return add_estimates(own, half_test_memory(n_rows, n_features, self.n_candidates))
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_half_tests(X.shape[1], self.n_bits, self.n_candidates)
         check_count("n_triplets", self.n_triplets)
         labels = Labels.of(X, y, self.n_clusters, rng)
-        pairs, candidates = half_tests(X, self.n_candidates, rng, threads)
-        chosen = rank(
+        pairs, candidates = half_candidates(X, self.n_candidates, rng, threads)
+        chosen = select_by_ranking(
             candidates, labels, self.n_bits, n_triplets=self.n_triplets, rng=rng, threads=threads
         )
         record = labels.record() | {"n_candidates": len(pairs)}

@@ -6,12 +6,12 @@ import numpy as np
 
 from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Centred
-from halfhash.trainer._linear import Linear, Weights
-from halfhash.trainer._memory import FEWER_BITS, Needs
+from halfhash.trainer._linalg.centred import CentredRows
+from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
+from halfhash.trainer._linalg.pca import principal_axes
+from halfhash.trainer._linalg.rotation import itq_directions
+from halfhash.trainer._memory import FEWER_BITS, MemoryEstimate
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._pca import principal_axes
-from halfhash.trainer._rotation import rotated
 
 
 class ITQ(Hasher):
@@ -50,7 +50,6 @@ class ITQ(Hasher):
     """
 
     _method = "itq"
-    _has_jsd_form = True
 
     def __init__(
         self,
@@ -67,13 +66,13 @@ class ITQ(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         return {FEWER_BITS: 8 * n_rows * min(int(self.n_bits), n_features)}
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_count("n_iter", self.n_iter, least=0)
-        rows = Centred(X, threads)
-        linear = Linear(rows, self.weights, self.n_bits)
+        check_count("n_iter", self.n_iter, minimum=0)
+        rows = CentredRows(X, threads)
+        linear = Hyperplanes(rows, self.weights, self.n_bits)
         axes = principal_axes(rows, self.n_bits, rng)
-        directions = rotated(rows, axes, self.n_bits, self.n_iter, rng)
+        directions = itq_directions(rows, axes, self.n_bits, self.n_iter, rng)
         return Spec.of(X.shape[1], linear.bits(directions))

@@ -9,14 +9,14 @@ from sklearn.base import clone
 
 from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._candidates import selection_needs
-from halfhash.trainer._centred import Centred
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._linear import Linear, Weights
-from halfhash.trainer._memory import Needs, total_of
-from halfhash.trainer._parameters import Seed, check_count, check_share
-from halfhash.trainer._pool import Pool
-from halfhash.trainer._selector import select
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._linalg.centred import CentredRows
+from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
+from halfhash.trainer._memory import MemoryEstimate, add_estimates
+from halfhash.trainer._parameters import Seed, check_count, check_fraction
+from halfhash.trainer._selection.candidates import selection_memory
+from halfhash.trainer._selection.jsd import select_by_jsd
+from halfhash.trainer._selection.pool import CandidatePool
 
 # Parameters that JSD shares with its estimator, and the value of each that means "not given".
 _SHARED = {"n_bits": None, "n_clusters": None, "weights": "auto"}
@@ -88,14 +88,14 @@ class JSD(Hasher):
         return f"{self.estimator._method}-jsd"
 
     @property
-    def _n_bits_wanted(self) -> Any:
+    def _requested_bits(self) -> Any:
         return self._shared()["n_bits"]
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         shared = self._shared()
         count = int(self.n_candidates) + int(shared["n_bits"])
-        own = self._configured(shared)._needs(n_rows, n_features)
-        return total_of(own, selection_needs(n_rows, count, stored=count))
+        own = self._configured(shared)._estimate_memory(n_rows, n_features)
+        return add_estimates(own, selection_memory(n_rows, count, stored=count))
 
     def _configured(self, shared: dict[str, Any]) -> Hasher:
         estimator: Hasher = clone(self.estimator)
@@ -103,19 +103,21 @@ class JSD(Hasher):
         return estimator
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_count("n_candidates", self.n_candidates, least=0)
-        check_share("min_cell_share", self.min_cell_share)
+        check_count("n_candidates", self.n_candidates, minimum=0)
+        check_fraction("min_cell_share", self.min_cell_share)
         shared = self._shared()
         n_bits = shared["n_bits"]
-        linear = Linear(Centred(X, threads), shared["weights"], n_bits)
+        linear = Hyperplanes(CentredRows(X, threads), shared["weights"], n_bits)
         # With the generator as it is now, the estimator learns the bits that it would alone.
         own_rng = deepcopy(rng)
         labels = Labels.of(X, y, shared["n_clusters"], rng)
         estimator = self._configured(shared)
         if y is None and hasattr(estimator, "n_clusters"):
             y = labels.classes  # It would otherwise find clusters of its own.
-        pool = Pool(estimator._learn(X, y, own_rng, threads), linear, self.n_candidates, rng)
-        selection = select(
+        pool = CandidatePool(
+            estimator._learn(X, y, own_rng, threads), linear, self.n_candidates, rng
+        )
+        selection = select_by_jsd(
             pool.candidates(X, threads),
             labels,
             n_bits,

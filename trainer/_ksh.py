@@ -8,20 +8,20 @@ from scipy.linalg import eigh
 
 from halfhash._progress import task
 from halfhash.bindings import Rows, Spec
-from halfhash.trainer._anchors import KernelMap, sample_needs
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Floats
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._memory import Needs
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.similarity import SimilaritySample
+from halfhash.trainer._linalg.centred import Floats
+from halfhash.trainer._linalg.pca import with_fixed_signs
+from halfhash.trainer._linalg.rbf import RBFMap, rbf_memory
+from halfhash.trainer._memory import MemoryEstimate
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._pca import with_fixed_signs
-from halfhash.trainer._similarity import Similarity
 
-_MOST_HALVINGS = 50
+_MAX_HALVINGS = 50
 # The runtime rounds a feature by about 1e-7, a thousandth of a direction with this deviation.
-_LEAST_DEVIATION = 1e-4
+_MIN_DEVIATION = 1e-4
 # With about as many directions as rows, a bit fits any labels and says nothing of new rows.
-_ROWS_A_DIRECTION, _FEWEST_DIRECTIONS = 6, 8
+_ROWS_PER_DIRECTION, _MIN_DIRECTIONS = 6, 8
 
 
 class KSH(Hasher):
@@ -74,7 +74,6 @@ class KSH(Hasher):
     """
 
     _method = "ksh"
-    _has_jsd_form = True
 
     def __init__(
         self,
@@ -95,15 +94,15 @@ class KSH(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
-        return sample_needs(n_rows, self.max_rows, self.n_anchors)
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
+        return rbf_memory(n_rows, self.max_rows, self.n_anchors)
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_count("max_rows", self.max_rows, least=2)
-        check_count("n_iter", self.n_iter, least=0)
-        kernel = KernelMap.of(X, self.n_anchors, rng)
+        check_count("max_rows", self.max_rows, minimum=2)
+        check_count("n_iter", self.n_iter, minimum=0)
+        kernel = RBFMap.of(X, self.n_anchors, rng)
         labels = Labels.of(X, y, self.n_clusters, rng)
-        similarity = Similarity.of(labels, self.max_rows, rng)
+        similarity = SimilaritySample.of(labels, self.max_rows, rng)
         features = kernel.features(X[similarity.rows])
         basis = whitening(features)
         weights = []
@@ -122,19 +121,19 @@ def whitening(features: Floats) -> Floats:
     would cancel in float32.
     """
     squares, directions = np.linalg.eigh(features.T @ features / len(features))
-    kept = squares > _LEAST_DEVIATION**2
-    kept[: -max(_FEWEST_DIRECTIONS, len(features) // _ROWS_A_DIRECTION)] = False
+    kept = squares > _MIN_DEVIATION**2
+    kept[: -max(_MIN_DIRECTIONS, len(features) // _ROWS_PER_DIRECTION)] = False
     if not kept.any():
         raise ValueError("The labelled rows are all alike. Label some rows that differ.")
     return np.asarray(directions[:, kept] / np.sqrt(squares[kept]))
 
 
-class Residue:
+class Residual:
     """R = n_bits S - the sum of h h' over the bits so far, kept as its factors."""
 
-    def __init__(self, similarity: Similarity, n_bits: int) -> None:
+    def __init__(self, similarity: SimilaritySample, n_bits: int) -> None:
         self._groups = similarity.groups
-        self._table = np.where(similarity.alike, float(n_bits), -float(n_bits))
+        self._table = np.where(similarity.similar, float(n_bits), -float(n_bits))
         self._bits = np.empty((0, len(self._groups)))
 
     def __matmul__(self, v: Floats) -> Floats:
@@ -145,9 +144,11 @@ class Residue:
         self._bits = np.vstack([self._bits, h])
 
 
-def greedy_bits(K: Floats, similarity: Similarity, n_bits: int, n_iter: int) -> Iterator[Floats]:
+def greedy_bits(
+    K: Floats, similarity: SimilaritySample, n_bits: int, n_iter: int
+) -> Iterator[Floats]:
     """The weights of each bit in turn, over whitened features `K`."""
-    R = Residue(similarity, n_bits)
+    R = Residual(similarity, n_bits)
     KRK = np.array([R @ column for column in K.T]) @ K
     for _ in range(n_bits):
         start = spectral_start(KRK)
@@ -167,12 +168,12 @@ def sigmoid(projections: Floats) -> Floats:
     return np.tanh(projections / 2)
 
 
-def cost(R: Residue, h: Floats) -> float:
+def cost(R: Residual, h: Floats) -> float:
     """g = -h' R h: the part of `|h h' - R|^2 / 2` that depends on the bit."""
     return -float(h @ (R @ h))
 
 
-def smooth_gradient(K: Floats, R: Residue, b: Floats) -> Floats:
+def smooth_gradient(K: Floats, R: Residual, b: Floats) -> Floats:
     """The gradient in a of `cost(R, b)`, where b = phi(K a)."""
     return -(((R @ b) * (1 - b * b)) @ K)
 
@@ -183,23 +184,23 @@ def spectral_start(KRK: Floats) -> Floats:
     return with_fixed_signs(eigh(KRK, subset_by_index=(last, last))[1])[:, 0]
 
 
-def descend(K: Floats, R: Residue, a: Floats, n_iter: int) -> Floats:
+def descend(K: Floats, R: Residual, a: Floats, n_iter: int) -> Floats:
     """Nesterov's method on the smoothed cost, halving the step until it gains enough."""
     Ka = K @ a
-    probe, K_probe, pace, step = a, Ka, 1.0, 1.0
+    lookahead, K_lookahead, t, step = a, Ka, 1.0, 1.0
     for _ in range(n_iter):
-        b = sigmoid(K_probe)
-        level, gradient = cost(R, b), smooth_gradient(K, R, b)
+        b = sigmoid(K_lookahead)
+        current_cost, gradient = cost(R, b), smooth_gradient(K, R, b)
         K_gradient = K @ gradient
-        for _ in range(_MOST_HALVINGS):
-            K_new = K_probe - step * K_gradient
-            if cost(R, sigmoid(K_new)) <= level - step * (gradient @ gradient) / 2:
+        for _ in range(_MAX_HALVINGS):
+            K_new = K_lookahead - step * K_gradient
+            if cost(R, sigmoid(K_new)) <= current_cost - step * (gradient @ gradient) / 2:
                 break
             step /= 2
         else:
             break
-        new, next_pace = probe - step * gradient, (1 + (1 + 4 * pace**2) ** 0.5) / 2
-        momentum = (pace - 1) / next_pace
-        probe, K_probe = new + momentum * (new - a), K_new + momentum * (K_new - Ka)
-        a, Ka, pace = new, K_new, next_pace
+        new, next_t = lookahead - step * gradient, (1 + (1 + 4 * t**2) ** 0.5) / 2
+        momentum = (t - 1) / next_t
+        lookahead, K_lookahead = new + momentum * (new - a), K_new + momentum * (K_new - Ka)
+        a, Ka, t = new, K_new, next_t
     return a

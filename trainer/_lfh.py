@@ -5,11 +5,10 @@ from numpy.typing import NDArray
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.trainer._centred import Floats
-from halfhash.trainer._columns import BLOCK_ROWS, Columns
-from halfhash.trainer._linear import Weights
+from halfhash.trainer._labels.similarity import BLOCK_ROWS, SimilarityColumns, TagSets
+from halfhash.trainer._linalg.centred import Floats
+from halfhash.trainer._linalg.hyperplanes import Weights
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._tag_sets import TagSets
 from halfhash.trainer._two_step import TwoStep
 
 # The prior's variance is this over the number of columns.
@@ -82,12 +81,14 @@ class LFH(TwoStep):
         factors = rng.standard_normal((len(sets.rows), self.n_bits), np.float32)
         with task("Learning factors", self.n_iter) as advance:
             for _ in range(self.n_iter):
-                ascend(factors, Columns.sample(sets, self.n_bits, rng, threads), threads)
+                newton_step(
+                    factors, SimilarityColumns.sample(sets, self.n_bits, rng, threads), threads
+                )
                 advance(1)
         return factors.astype(np.float64)
 
 
-def ascend(U: NDArray[np.float32], columns: Columns, threads: int) -> None:
+def newton_step(U: NDArray[np.float32], columns: SimilarityColumns, threads: int) -> None:
     """Move each row of `U` that is not a column to the top of a quadratic bound on its posterior.
 
     With the columns' factors V and R = S - sigmoid(U V' / 2), the step is the gradient
@@ -95,14 +96,14 @@ def ascend(U: NDArray[np.float32], columns: Columns, threads: int) -> None:
     (8 R + U V') (V V' + 8 I / beta)^-1 V, whose inverse does not grow with the code.
     """
     V = U[columns.rows]
-    exact, beta = V.astype(np.float64), _BETA / len(V)
-    back = np.linalg.solve(exact @ exact.T + 8 / beta * np.eye(len(V)), exact).astype(np.float32)
+    V64, beta = V.astype(np.float64), _BETA / len(V)
+    solution = np.linalg.solve(V64 @ V64.T + 8 / beta * np.eye(len(V)), V64).astype(np.float32)
 
     def move(part: slice) -> None:
         products = U[part] @ V.T
         # 8 sigmoid(t / 2) = 4 + 4 tanh(t / 4), which cannot overflow.
         products += np.float32(8) * columns.similar[part] - 4 - 4 * np.tanh(products / 4)
-        U[part] = products @ back
+        U[part] = products @ solution
 
     map_slices(move, len(U), BLOCK_ROWS, threads)
     U[columns.rows] = V

@@ -6,8 +6,8 @@ import numpy as np
 
 from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Centred
-from halfhash.trainer._linear import Linear, Weights
+from halfhash.trainer._linalg.centred import CentredRows
+from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
 from halfhash.trainer._parameters import Seed
 
 
@@ -40,7 +40,6 @@ class LSH(Hasher):
     """
 
     _method = "lsh"
-    _has_jsd_form = True
 
     def __init__(
         self,
@@ -56,5 +55,5 @@ class LSH(Hasher):
         self.n_jobs = n_jobs
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        linear = Linear(Centred(X, threads), self.weights, self.n_bits)
+        linear = Hyperplanes(CentredRows(X, threads), self.weights, self.n_bits)
         return Spec.of(X.shape[1], linear.random_bits(self.n_bits, rng))

@@ -5,27 +5,27 @@ import re
 from pathlib import Path
 
 # The main arrays of a job: their bytes, under the advice that would shrink them.
-Needs = dict[str, int]
+MemoryEstimate = dict[str, int]
 
 FEWER_ROWS = "Train on a sample of the rows"
 FEWER_BITS = "Lower n_bits (--bits), or train on a sample of the rows"
 
 
-def lower(parameter: str) -> str:
+def advice_to_lower(parameter: str) -> str:
     return f"Lower {parameter} (--param {parameter}=N), or train on a sample of the rows"
 
 
-def total_of(*parts: Needs) -> Needs:
+def add_estimates(*parts: MemoryEstimate) -> MemoryEstimate:
     advice = dict.fromkeys(key for part in parts for key in part)
     return {key: sum(part.get(key, 0) for part in parts) for key in advice}
 
 
-def check_memory(needs: Needs) -> None:
-    needed, free = sum(needs.values()), free_bytes()
+def check_memory(estimate: MemoryEstimate) -> None:
+    needed, free = sum(estimate.values()), free_bytes()
     if free is not None and needed > free:
         raise ValueError(
             f"Training needs about {needed / 1e9:,.2f} GB of memory, and {free / 1e9:,.2f} GB is "
-            f"free. {max(needs, key=needs.__getitem__)}."
+            f"free. {max(estimate, key=estimate.__getitem__)}."
         )
 
 

@@ -1,19 +1,21 @@
-"""Checks of an estimator's parameters."""
+"""Checks of an estimator's parameters, its random seed, and seeded sampling of rows."""
 
 from numbers import Integral, Real
 from typing import get_args
 
 import numpy as np
 
+from halfhash.bindings import Indices
+
 Seed = int | np.random.RandomState | np.random.Generator | None
 
 
-def check_count(name: str, value: object, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} is {value!r}. Give a whole number of {least:,} or more.")
+def check_count(name: str, value: object, minimum: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise ValueError(f"{name} is {value!r}. Give a whole number of {minimum:,} or more.")
 
 
-def check_share(name: str, value: object) -> None:
+def check_fraction(name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise ValueError(f"{name} is {value!r}. Give a number from 0 to 1.")
 
@@ -32,5 +34,12 @@ def as_seed(random_state: Seed) -> int:
     ):
         source = np.random.default_rng() if random_state is None else random_state
         return int.from_bytes(source.bytes(4), "little")
-    check_count("random_state", random_state, least=0)
+    check_count("random_state", random_state, minimum=0)
     return int(random_state)
+
+
+def sample_rows(n_rows: int, max_rows: int, rng: np.random.Generator) -> Indices:
+    """Up to `max_rows` different row numbers, in rising order."""
+    if n_rows <= max_rows:
+        return np.arange(n_rows)
+    return np.sort(rng.choice(n_rows, max_rows, replace=False))

@@ -6,12 +6,11 @@ import numpy as np
 
 from halfhash.bindings import HalfBits, Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._pairs import check_enough_tests, random_pairs
-from halfhash.trainer._parameters import Seed
-from halfhash.trainer._sampling import sample_rows
+from halfhash.trainer._parameters import Seed, sample_rows
+from halfhash.trainer._selection.half_tests import check_enough_tests, random_pairs
 
 # Tests drawn, and rows on which they are tried, in the search for tests that are not stuck.
-_DRAWN = 16_384
+_TESTS_DRAWN = 16_384
 _TRIAL_ROWS = 1_024
 
 
@@ -52,7 +51,7 @@ class RandomHalf(Hasher):
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_enough_tests(X.shape[1], self.n_bits)
-        pairs = random_pairs(X.shape[1], _DRAWN, rng)
+        pairs = random_pairs(X.shape[1], _TESTS_DRAWN, rng)
         columns = X[sample_rows(len(X), _TRIAL_ROWS, rng)].T.copy()
         bits = columns[pairs[:, 0]] > columns[pairs[:, 1]]
         stuck = bits.all(axis=1) | ~bits.any(axis=1)

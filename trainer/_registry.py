@@ -1,26 +1,43 @@
-"""Every method by name. `train`, the command line and the benchmarks all read this."""
+"""Every method by name, for `train`, the command line, the tests and the benchmarks."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 
-from halfhash.trainer import _methods
 from halfhash.trainer._base import Hasher
+from halfhash.trainer._bre import BRE
+from halfhash.trainer._bsh import BSH
+from halfhash.trainer._cca_itq import CCAITQ
+from halfhash.trainer._cosdish import COSDISH
+from halfhash.trainer._half_jsd import HalfJSD
+from halfhash.trainer._half_rank import HalfRank
+from halfhash.trainer._itq import ITQ
 from halfhash.trainer._jsd import JSD
+from halfhash.trainer._ksh import KSH
+from halfhash.trainer._lfh import LFH
+from halfhash.trainer._lsh import LSH
+from halfhash.trainer._random_half import RandomHalf
+from halfhash.trainer._sdh import SDH
+from halfhash.trainer._sh import SH
 
-
-def _factories() -> Iterator[Callable[[], Hasher]]:
-    for name, method in vars(_methods).items():
-        if not name.startswith("_"):
-            yield method
-            if method._has_jsd_form:
-                yield partial(_jsd_form, method)
-
-
-def _jsd_form(method: type[Hasher]) -> Hasher:
-    return JSD(method())
-
-
-# Each factory gives the method's estimator with its default parameters.
-METHODS = {make()._method: make for make in _factories()}
-
+# Each factory makes an estimator with default parameters. Methods are shown in this order.
+_FACTORIES: list[Callable[[], Hasher]] = [
+    HalfRank,
+    RandomHalf,
+    HalfJSD,
+    LSH,
+    lambda: JSD(LSH()),
+    ITQ,
+    lambda: JSD(ITQ()),
+    SH,
+    lambda: JSD(SH()),
+    BRE,
+    lambda: JSD(BRE()),
+    KSH,
+    lambda: JSD(KSH()),
+    CCAITQ,
+    SDH,
+    BSH,
+    LFH,
+    COSDISH,
+]
+METHODS = {make()._method: make for make in _FACTORIES}
 DEFAULT_METHOD = "half-rank"

@@ -12,20 +12,23 @@ from scipy import linalg, sparse
 from halfhash._progress import task
 from halfhash._threads import map_slices
 from halfhash.bindings import Rows, Spec
-from halfhash.trainer._anchors import KernelMap
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Floats
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._memory import FEWER_ROWS, Needs, lower
-from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._sampling import sample_rows
-from halfhash.trainer._tag_matrix import check_contrast, known_rows, tag_matrix
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.tag_matrix import (
+    check_labels_and_rows_vary,
+    labelled_rows,
+    tag_matrix,
+)
+from halfhash.trainer._linalg.centred import Floats
+from halfhash.trainer._linalg.rbf import RBFMap
+from halfhash.trainer._memory import FEWER_ROWS, MemoryEstimate, advice_to_lower
+from halfhash.trainer._parameters import Seed, check_count, sample_rows
 
 Signs = NDArray[np.int8]
 Features = NDArray[np.float32]
 
 # The settings of the authors' program.
-_CLASSIFIER_RIDGE, _MAP_RIDGE, _NU, _MOST_SWEEPS = 1.0, 1e-2, 1e-5, 10
+_CLASSIFIER_RIDGE, _MAP_RIDGE, _NU, _MAX_SWEEPS = 1.0, 1e-2, 1e-5, 10
 _BLOCK_ROWS = 2_048
 
 
@@ -102,22 +105,22 @@ class SDH(Hasher):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         per_row = 4 * min(int(self.n_anchors), n_rows) + 12 * int(self.n_bits)
         return {
             FEWER_ROWS: 60 * n_rows,
-            lower("max_rows"): min(int(self.max_rows), n_rows) * per_row,
+            advice_to_lower("max_rows"): min(int(self.max_rows), n_rows) * per_row,
         }
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_count("max_rows", self.max_rows, least=2)
+        check_count("max_rows", self.max_rows, minimum=2)
         check_count("n_iter", self.n_iter)
-        kernel = KernelMap.of(X, self.n_anchors, rng)
+        kernel = RBFMap.of(X, self.n_anchors, rng)
         labels = Labels.of(X, y, self.n_clusters, rng)
         Y = tag_matrix(labels, len(X))
-        known = known_rows(Y, y)
-        sample = known[sample_rows(len(known), self.max_rows, rng)]
-        check_contrast(X[sample], Y[sample])
+        labelled_indices = labelled_rows(Y, y)
+        sample = labelled_indices[sample_rows(len(labelled_indices), self.max_rows, rng)]
+        check_labels_and_rows_vary(X[sample], Y[sample])
         kernel, K = _centred_features(kernel, X, sample, threads)
         start = _balanced_signs(len(sample), self.n_bits, rng)
         B, W, P = alternate(K, Y[sample], start, self.n_iter, threads)
@@ -126,11 +129,11 @@ class SDH(Hasher):
         codes = np.empty((len(X), -(-self.n_bits // 8)), np.uint8)
         codes[sample] = pack(B[:, bits] > 0)
         others = np.setdiff1d(np.arange(len(X)), sample)
-        is_known = np.isin(np.arange(len(X)), known)
+        has_label = np.isin(np.arange(len(X)), labelled_indices)
 
         def code_others(part: slice) -> None:
             rows = others[part]
-            F, labelled = kernel.features(X[rows]) @ P, is_known[rows]
+            F, labelled = kernel.features(X[rows]) @ P, has_label[rows]
             F[labelled] = best_codes(Y[rows[labelled]], W, F[labelled])
             codes[rows] = pack(F[:, bits] > 0)
 
@@ -179,7 +182,7 @@ def best_codes(Y: sparse.csr_array, W: Floats, F: NDArray[Any]) -> Signs:
     coupling = W @ W.T
     np.fill_diagonal(coupling, 0)
     B = np.zeros_like(Q)
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(_MAX_SWEEPS):
         before = B.copy()
         for k in range(len(B)):
             np.copysign(1, Q[k] - coupling[k] @ B, out=B[k])
@@ -189,8 +192,8 @@ def best_codes(Y: sparse.csr_array, W: Floats, F: NDArray[Any]) -> Signs:
 
 
 def _centred_features(
-    kernel: KernelMap, X: Rows, sample: NDArray[np.intp], threads: int
-) -> tuple[KernelMap, Features]:
+    kernel: RBFMap, X: Rows, sample: NDArray[np.intp], threads: int
+) -> tuple[RBFMap, Features]:
     """The kernel centred on the sampled rows, and their features."""
     K = np.empty((len(sample), len(kernel.anchors)), np.float32)
 

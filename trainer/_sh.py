@@ -6,9 +6,9 @@ import numpy as np
 
 from halfhash.bindings import Indices, Rows, SineBits, Spec, check_model_size
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Centred, Floats
+from halfhash.trainer._linalg.centred import CentredRows, Floats
+from halfhash.trainer._linalg.pca import principal_axes
 from halfhash.trainer._parameters import Seed
-from halfhash.trainer._pca import principal_axes
 
 
 class SH(Hasher):
@@ -40,7 +40,6 @@ class SH(Hasher):
     """
 
     _method = "sh"
-    _has_jsd_form = True
 
     def __init__(
         self, n_bits: int = 128, *, random_state: Seed = 0, n_jobs: int | None = None
@@ -51,7 +50,7 @@ class SH(Hasher):
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_model_size(4 * int(self.n_bits) * (X.shape[1] + 1))
-        rows = Centred(X, threads)
+        rows = CentredRows(X, threads)
         axes = principal_axes(rows, self.n_bits, rng) * rows.varies[:, None]
         starts, lengths = _bounding_box(rows, axes)
         axis, frequency = _smoothest_modes(lengths, self.n_bits)
@@ -60,7 +59,7 @@ class SH(Hasher):
         return Spec.of(X.shape[1], SineBits(weights[:, None], bias[:, None]))
 
 
-def _bounding_box(rows: Centred, axes: Floats) -> tuple[Floats, Floats]:
+def _bounding_box(rows: CentredRows, axes: Floats) -> tuple[Floats, Floats]:
     """Along each axis, where the centred rows start and how far they stretch."""
 
     def ends(block: Floats) -> Floats:
@@ -74,5 +73,5 @@ def _bounding_box(rows: Centred, axes: Floats) -> tuple[Floats, Floats]:
 def _smoothest_modes(lengths: Floats, count: int) -> tuple[Indices, Floats]:
     """The axis and k / (b - a) of the modes of least eigenvalue, which rises with that ratio."""
     frequencies = np.arange(1, count + 1) / lengths[:, None]
-    least = np.argsort(frequencies, axis=None, kind="stable")[:count]
-    return least // int(count), frequencies.ravel()[least]
+    smallest = np.argsort(frequencies, axis=None, kind="stable")[:count]
+    return smallest // int(count), frequencies.ravel()[smallest]

@@ -51,7 +51,7 @@ def configure(
     """The method's estimator. It refuses what it can without the data, which may be slow to get."""
     check_bits(n_bits)
     if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"There is no method {method!r}. {_instead_of(str(method))}")
+        raise ValueError(f"There is no method {method!r}. {_suggest_method(str(method))}")
     estimator = METHODS[method]()
     # A wrapped method's parameters go by their own names, unless the wrapper has the same name.
     known = {path.rpartition("__")[2]: path for path in estimator.get_params()}
@@ -59,23 +59,23 @@ def configure(
     known.pop("estimator", None)
     for name in params:
         if name not in known:
-            raise ValueError(f"{method} has no parameter {name!r}. {_choices(name, known)}")
+            raise ValueError(f"{method} has no parameter {name!r}. {_suggest(name, known)}")
     estimator.set_params(n_bits=n_bits, random_state=random_state, n_jobs=n_jobs)
     estimator.set_params(**{known[name]: value for name, value in params.items()})
     return estimator
 
 
-def _instead_of(method: str) -> str:
+def _suggest_method(method: str) -> str:
     # The BSH paper compares with it, and the nearest spelling is an unrelated method.
     if method.lower() == "nsh":
         return (
             "Natural Supervised Hashing is not implemented. "
             "For classes or tags, try 'sdh', 'lfh' or 'bsh'."
         )
-    return _choices(method, METHODS)
+    return _suggest(method, METHODS)
 
 
-def _choices(word: str, known: Collection[str]) -> str:
+def _suggest(word: str, known: Collection[str]) -> str:
     guess = "".join(
         f"Did you mean {name!r}? " for name in get_close_matches(word.lower(), known, 1)
     )

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from halfhash.bindings import Indices, Model, Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._centred import Centred, Floats
-from halfhash.trainer._labels import Labels, is_tag_matrix
-from halfhash.trainer._linear import Linear, Weights
-from halfhash.trainer._memory import FEWER_BITS, FEWER_ROWS, Needs
-from halfhash.trainer._ridge import Ridge
-from halfhash.trainer._tag_sets import TagSets
+from halfhash.trainer._labels.labels import Labels, is_tag_matrix
+from halfhash.trainer._labels.similarity import TagSets
+from halfhash.trainer._linalg.centred import CentredRows, Floats
+from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
+from halfhash.trainer._linalg.ridge import Ridge
+from halfhash.trainer._memory import FEWER_BITS, FEWER_ROWS, MemoryEstimate
 
 
 class TwoStep(Hasher):
@@ -38,15 +38,15 @@ class TwoStep(Hasher):
         """The order in which the model keeps the columns. `codes_` is still in theirs."""
         return np.arange(self.n_bits)
 
-    def _needs(self, n_rows: int, n_features: int) -> Needs:
+    def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         return {FEWER_ROWS: 100 * n_rows, FEWER_BITS: 18 * n_rows * int(self.n_bits)}
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         labels = Labels.of(X, y, self.n_clusters, rng)
         sets = TagSets.of(labels, np.arange(len(X)) if is_tag_matrix(y, len(X)) else labels.rows)
-        rows = Centred(X if len(sets.rows) == len(X) else X[sets.rows], threads)
-        linear = Linear(rows, self.weights, self.n_bits)
-        sets.check_some_differ()
+        rows = CentredRows(X if len(sets.rows) == len(X) else X[sets.rows], threads)
+        linear = Hyperplanes(rows, self.weights, self.n_bits)
+        sets.check_some_dissimilar()
 
         learned = _rounded(self._latent(sets, rng, threads))
         ridge = Ridge.of(rows, rng, standardise=not linear.is_integer)

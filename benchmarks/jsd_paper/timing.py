@@ -14,11 +14,11 @@ from halfhash._threads import thread_count
 from halfhash.bindings import Spec
 from halfhash.evaluation import best_batch_times
 from halfhash.trainer import JSD, LSH
-from halfhash.trainer._centred import Centred
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._linear import Linear
-from halfhash.trainer._pool import Pool
-from halfhash.trainer._selector import select
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._linalg.centred import CentredRows
+from halfhash.trainer._linalg.hyperplanes import Hyperplanes
+from halfhash.trainer._selection.jsd import select_by_jsd
+from halfhash.trainer._selection.pool import CandidatePool
 
 _BITS = 64
 
@@ -61,14 +61,16 @@ def methods(runner: Runner) -> str:
 
 def _time_steps(runner: Runner) -> tuple[list[float], list[float]]:
     X, threads, rng = runner.cifar.X, thread_count(None), np.random.default_rng(0)
-    linear = Linear(Centred(X, threads), "auto", _BITS)
+    linear = Hyperplanes(CentredRows(X, threads), "auto", _BITS)
     own = Spec.of(X.shape[1], linear.random_bits(_BITS, rng))
-    pools = [Pool(own, linear, count, rng) for count in published.PREPARATION]
+    pools = [CandidatePool(own, linear, count, rng) for count in published.PREPARATION]
     preparation = [_best(partial(pool.candidates, X, threads)) for pool in pools]
     # The last pool is the largest, and the one that the paper selects from.
     candidates, labels = pools[-1].candidates(X, threads), Labels.of(X, runner.cifar.y, None, rng)
     share = JSD(LSH()).min_cell_share
-    choose = partial(select, candidates, labels, min_cell_share=share, rng=rng, threads=threads)
+    choose = partial(
+        select_by_jsd, candidates, labels, min_cell_share=share, rng=rng, threads=threads
+    )
     return preparation, [_best(partial(choose, bits)) for bits in published.SELECTION]
 
 

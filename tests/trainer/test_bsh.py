@@ -5,12 +5,12 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import Ridge as ReferenceRidge
 
-from halfhash.trainer import BSH, _ridge
+from halfhash.trainer import BSH
 from halfhash.trainer._bsh import infer
-from halfhash.trainer._centred import Centred
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._ridge import Ridge
-from halfhash.trainer._tag_sets import TagSets
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.similarity import TagSets
+from halfhash.trainer._linalg.centred import CentredRows
+from halfhash.trainer._linalg.ridge import Ridge
 from tests.support import oracle
 
 
@@ -54,17 +54,17 @@ def test_inference_equals_the_literal_equations(n_columns, monkeypatch):
     rng = np.random.default_rng(0)
     columns, start = rng.permutation(60)[:n_columns], rng.standard_normal((n_columns, 11))
     sets = sets_of(tags)
-    means, gamma = infer(sets, sets.of_row[columns], start, threads=2)
+    means, gamma = infer(sets, sets.set_of_row[columns], start, threads=2)
     expected_means, expected_gamma = literal_algorithm_1(tags @ tags.T > 0, columns, start)
     assert len(sets) == len(np.unique(tags, axis=0)) < 60
-    np.testing.assert_allclose(means[sets.of_row], expected_means, rtol=1e-8, atol=1e-12)
+    np.testing.assert_allclose(means[sets.set_of_row], expected_means, rtol=1e-8, atol=1e-12)
     np.testing.assert_allclose(gamma, expected_gamma, rtol=1e-8)
 
 
 def test_ridge_equals_scikit_learn_at_the_penalty_of_literal_cross_validation():
     X, tags = tagged(50)
     X *= np.logspace(-2, 3, 20).astype(np.float32)
-    directions, penalty = Ridge.of(Centred(X, 1), None).solve(tags.astype(float))
+    directions, penalty = Ridge.of(CentredRows(X, 1), None).solve(tags.astype(float))
     spreads = X.std(axis=0, dtype=float)
     Z = (X - X.mean(axis=0, dtype=float)) / spreads
     np.testing.assert_allclose(directions * spreads, ReferenceRidge(penalty).fit(Z, tags).coef_)
@@ -77,9 +77,9 @@ def test_ridge_equals_scikit_learn_at_the_penalty_of_literal_cross_validation():
 
 
 def test_wide_rows_are_regressed_on_principal_components(monkeypatch):
-    monkeypatch.setattr(_ridge, "_MOST_INPUTS", 10)
+    monkeypatch.setattr("halfhash.trainer._linalg.ridge._MAX_INPUTS", 10)
     X, tags = tagged(n_features=200)
-    directions, _ = Ridge.of(Centred(X, 1), np.random.default_rng(0)).solve(tags.astype(float))
+    directions, _ = Ridge.of(CentredRows(X, 1), np.random.default_rng(0)).solve(tags.astype(float))
     assert np.corrcoef(X @ directions[0], tags[:, 0])[0, 1] > 0.95
 
 
@@ -149,7 +149,7 @@ def test_memory_holds_no_covariance_for_each_distinct_set():
         sets = sets_of(rng.random((n_rows, 81)) < 0.1)
         assert len(sets) > 0.99 * n_rows
         tracemalloc.start()
-        infer(sets, sets.of_row[:200], rng.standard_normal((200, 64)), threads=1)
+        infer(sets, sets.set_of_row[:200], rng.standard_normal((200, 64)), threads=1)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

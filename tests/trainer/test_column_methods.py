@@ -7,9 +7,9 @@ from scipy.special import expit
 
 import halfhash
 from halfhash.trainer import COSDISH, LFH, LSH
-from halfhash.trainer._columns import BLOCK_ROWS, Columns
-from halfhash.trainer._cosdish import alternate, best_half
-from halfhash.trainer._lfh import ascend
+from halfhash.trainer._cosdish import alternate, solve_balanced_bit
+from halfhash.trainer._labels.similarity import BLOCK_ROWS, SimilarityColumns
+from halfhash.trainer._lfh import newton_step
 
 RNG = np.random.default_rng(0)
 TAGS = RNG.random((900, 6)) < 0.25
@@ -23,7 +23,7 @@ both = pytest.mark.parametrize("method", [LFH, COSDISH])
 def some_columns(n_rows, count, rng):
     tags = rng.random((n_rows, 6)) < 0.25
     rows = rng.choice(n_rows, count, replace=False)
-    return Columns(rows, tags @ tags[rows].T), np.setdiff1d(np.arange(n_rows), rows)
+    return SimilarityColumns(rows, tags @ tags[rows].T), np.setdiff1d(np.arange(n_rows), rows)
 
 
 @pytest.mark.parametrize("n_bits", [3, 10, 17])
@@ -42,7 +42,7 @@ def test_an_lfh_round_is_the_literal_newton_step_and_raises_each_posterior(n_bit
         odds = U @ V.T / 2
         return (S * odds - np.logaddexp(0, odds)).sum(axis=1) - (U**2).sum(axis=1) / (4 * beta)
 
-    ascend(factors, columns, 2)
+    newton_step(factors, columns, 2)
     np.testing.assert_allclose(factors, expected, atol=1e-4)
     assert (log_posteriors(factors) > log_posteriors(U))[others].all()
 
@@ -67,7 +67,7 @@ def test_cosdish_solves_for_a_bit_as_clustering_real_points_does(size):
     rng = np.random.default_rng(size)
     for _ in range(20):
         Q, p = rng.standard_normal((size, size)), 3 * rng.standard_normal(size)
-        assert np.array_equal(best_half(Q + Q.T, p), clustered_half(Q + Q.T, p))
+        assert np.array_equal(solve_balanced_bit(Q + Q.T, p), clustered_half(Q + Q.T, p))
 
 
 def test_a_cosdish_alternation_is_the_literal_one_and_lowers_the_loss():
@@ -79,7 +79,9 @@ def test_a_cosdish_alternation_is_the_literal_one_and_lowers_the_loss():
     start, B = codes.astype(float), codes.astype(float)
     for k in range(n_bits):
         left = n_bits * S - B[:, :k] @ B[columns.rows, :k].T
-        B[columns.rows, k] = best_half(-2 * left[columns.rows], -2 * B[others, k] @ left[others])
+        B[columns.rows, k] = solve_balanced_bit(
+            -2 * left[columns.rows], -2 * B[others, k] @ left[others]
+        )
     votes = (S @ B[columns.rows])[others]
     B[others] = np.where(np.abs(votes) < 1e-9, B[others], np.sign(votes))
 

@@ -6,8 +6,7 @@ from sklearn.metrics import mutual_info_score
 
 import halfhash
 from benchmarks import sift10k
-from halfhash.trainer import ITQ, JSD, LSH, SH, RandomHalf
-from halfhash.trainer._registry import METHODS
+from halfhash.trainer import ITQ, JSD, LSH, METHODS, SH, RandomHalf
 from tests.support import shared
 
 RNG = np.random.default_rng(0)

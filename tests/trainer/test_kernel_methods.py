@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from halfhash.trainer import BRE, KSH, _bre, _ksh
-from halfhash.trainer._anchors import KernelMap
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._similarity import Similarity
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._labels.similarity import SimilaritySample
+from halfhash.trainer._linalg.rbf import RBFMap
 
 both = pytest.mark.parametrize("method", [BRE, KSH])
 
@@ -29,8 +29,8 @@ def blobs(n_rows):
     return X.astype(np.float32), y
 
 
-def similarity_of(y, rng, most_rows=1000):
-    return Similarity.of(Labels.of(np.empty((len(y), 1)), y, None, rng), most_rows, rng)
+def similarity_of(y, rng, max_rows=1000):
+    return SimilaritySample.of(Labels.of(np.empty((len(y), 1)), y, None, rng), max_rows, rng)
 
 
 def pair_auc(bits, y):
@@ -41,7 +41,7 @@ def pair_auc(bits, y):
 
 def test_kernel_features_are_centred_rbfs_at_any_offset(rng):
     X = blobs(80)[0] + np.float32(1e6)
-    kernel = KernelMap.of(X, 20, rng)
+    kernel = RBFMap.of(X, 20, rng)
     literal = np.exp(-kernel.gamma * cdist(X, kernel.anchors, "sqeuclidean"))
     np.testing.assert_allclose(kernel.features(X), literal - literal.mean(axis=0), atol=1e-12)
     weights = rng.normal(size=(3, 20))
@@ -55,7 +55,7 @@ def test_rows_are_alike_if_they_share_a_tag(rng):
     found = similarity_of(tags, rng)
     assert found.rows.tolist() == np.flatnonzero(tags.any(axis=1)).tolist()
     literal = (tags[found.rows, None] & tags[found.rows]).any(axis=2)
-    np.testing.assert_array_equal(found.alike[np.ix_(found.groups, found.groups)], literal)
+    np.testing.assert_array_equal(found.similar[np.ix_(found.groups, found.groups)], literal)
 
 
 def test_a_sample_of_tiny_classes_keeps_their_pairs(rng):
@@ -66,7 +66,7 @@ def test_a_sample_of_tiny_classes_keeps_their_pairs(rng):
 @pytest.fixture
 def ksh_problem(rng):
     X, y = blobs(60)
-    features = KernelMap.of(X, 10, rng).features(X)
+    features = RBFMap.of(X, 10, rng).features(X)
     return features, similarity_of(y, rng), np.where(y[:, None] == y, 1.0, -1.0)
 
 
@@ -82,7 +82,7 @@ def test_ksh_starts_each_bit_from_the_generalised_eigenvector(ksh_problem):
 def test_ksh_descends_the_smoothed_cost(ksh_problem, rng):
     K, similarity, S = ksh_problem
     h, a = rng.choice([-1.0, 1.0], len(K)), rng.normal(size=10)
-    R = _ksh.Residue(similarity, 3)
+    R = _ksh.Residual(similarity, 3)
     R.subtract(h)
 
     def literal(a):
@@ -133,7 +133,7 @@ def test_bre_sets_a_weight_to_its_exact_optimum(seed):
 
 def test_bre_objective_falls_with_each_sweep(rng):
     X = blobs(100)[0]
-    K, pairs = KernelMap.of(X, 60, rng).features(X), _bre.metric_pairs(X, rng)
+    K, pairs = RBFMap.of(X, 60, rng).features(X), _bre.metric_pairs(X, rng)
     weights = [_bre.fit_weights(K, pairs, 8, n, np.random.default_rng(0)) for n in range(12)]
     objectives = [bre_objective(K @ W.T > 0, pairs) for W in weights]
     assert (np.diff(objectives) <= 1e-9).all()

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from halfhash.trainer import CCAITQ, LSH, SDH, _cca_itq, _sdh
-from halfhash.trainer._centred import Centred
+from halfhash.trainer._linalg.centred import CentredRows
 
 both = pytest.mark.parametrize("method", [CCAITQ, partial(SDH, n_anchors=100)], ids=["cca", "sdh"])
 
@@ -43,7 +43,7 @@ def test_canonical_axes_solve_the_generalised_eigenproblem():
     squares, vectors = linalg.eigh(Cxy @ np.linalg.inv(Cyy) @ Cxy.T, Cxx)
     literal = vectors[:, :-6:-1] * np.sqrt(squares[:-6:-1])
     Y = sparse.csr_array(tags.astype(float))
-    found = _cca_itq.canonical_axes(Centred(X, 1), Y, np.random.default_rng(0))
+    found = _cca_itq.canonical_axes(CentredRows(X, 1), Y, np.random.default_rng(0))
     np.testing.assert_allclose(found * np.sign(found[0] * literal[0]), literal, atol=1e-8)
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from halfhash.trainer._labels import Labels
+from halfhash.trainer._labels.labels import Labels
 
 TAGS = np.array([[1, 0, 0, 1], [0, 0, 0, 0], [0, 1, 0, 0], [1, 1, 0, 0]])
 

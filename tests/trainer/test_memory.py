@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.trainer import _memory
-from halfhash.trainer._registry import METHODS
+from halfhash.trainer import METHODS, _memory
 from tests.support import run
 
 
@@ -46,7 +45,7 @@ def test_the_estimate_grows_as_the_memory_does(method):
         estimator.fit(rows, np.arange(n_rows) % 10)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return np.array([peak, sum(estimator._needs(*rows.shape).values())])
+        return np.array([peak, sum(estimator._estimate_memory(*rows.shape).values())])
 
     measured, estimated = measured_and_estimated(80_000) - measured_and_estimated(40_000)
     assert 0.5 < estimated / measured < 2

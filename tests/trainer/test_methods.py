@@ -5,7 +5,6 @@ import os
 import pickle
 import re
 import signal
-import sys
 import threading
 from contextlib import contextmanager, nullcontext
 
@@ -21,8 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import halfhash
 from halfhash._progress import shown_by
-from halfhash.trainer._registry import METHODS
-from halfhash.trainer._train import configure
+from halfhash.trainer import METHODS, configure
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(4, size=300)
@@ -83,6 +81,15 @@ def test_only_the_documented_attributes_are_public(method):
     assert public == set(re.findall(r"^ *(\w+) : ", type(hasher).__doc__, re.MULTILINE))
 
 
+@every_method
+def test_a_pickle_names_no_private_module(method):
+    fitted = configure(method, 9, 0, None, brief(method)).fit(X, Y)
+    assert set(re.findall(rb"halfhash[.\w]*", pickle.dumps(fitted))) == {
+        b"halfhash",
+        b"halfhash.trainer",
+    }
+
+
 def test_the_package_exports_the_class_of_every_method_and_no_other():
     classes = {type(make()).__name__ for make in METHODS.values()}
     assert set(halfhash.trainer.__all__) == classes | {"train"}
@@ -90,7 +97,10 @@ def test_the_package_exports_the_class_of_every_method_and_no_other():
 
 @every_method
 def test_the_example_in_its_docstring_holds(method):
-    results = doctest.testmod(sys.modules[type(METHODS[method]()).__module__])
+    cls = type(METHODS[method]())
+    names = {"np": np, cls.__name__: cls}
+    example = doctest.DocTestParser().get_doctest(cls.__doc__, names, method, None, None)
+    results = doctest.DocTestRunner(verbose=False).run(example)
     assert results.attempted
     assert not results.failed
 

@@ -11,8 +11,8 @@ import halfhash
 from benchmarks.datasets import cifar10_gist
 from halfhash.evaluation import score_codes
 from halfhash.trainer import ITQ, LSH, SH
-from halfhash.trainer._centred import Centred
-from halfhash.trainer._pca import principal_axes
+from halfhash.trainer._linalg.centred import CentredRows
+from halfhash.trainer._linalg.pca import principal_axes
 from tests.support import shared
 
 RNG = np.random.default_rng(0)
@@ -92,7 +92,7 @@ def test_the_axes_of_wide_rows_are_the_principal_ones():
     signal = rng.normal(size=(200, 6)) * np.arange(1, 7) @ rng.normal(size=(6, 2100))
     wide = (signal + rng.normal(size=signal.shape)).astype(np.float32)
     expected = PCA(4, svd_solver="full").fit(wide.astype(float)).components_
-    assert np.allclose(principal_axes(Centred(wide, 2), 4, rng).T, expected, atol=1e-6)
+    assert np.allclose(principal_axes(CentredRows(wide, 2), 4, rng).T, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(

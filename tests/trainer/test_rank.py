@@ -6,11 +6,11 @@ import pytest
 import halfhash
 from halfhash.data import load_sample
 from halfhash.evaluation import retrieval
-from halfhash.trainer._candidates import PackedBits, half_tests
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._rank_loop import MAX_WEIGHT, TripletScorer, best_isa, nearest
-from halfhash.trainer._ranker import rank
-from halfhash.trainer._triplets import Triplets
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._selection.candidates import PackedBits
+from halfhash.trainer._selection.half_tests import half_candidates
+from halfhash.trainer._selection.rank_loop import MAX_WEIGHT, TripletScorer, best_isa, nearest
+from halfhash.trainer._selection.ranking import Triplets, select_by_ranking
 
 every_isa = pytest.mark.parametrize("isa", range(best_isa() + 1))
 
@@ -39,7 +39,7 @@ def test_gains_match_the_definition(isa, dtype, n_candidates):
     triplets = rng.integers([50, 50, 50, MAX_WEIGHT + 1], size=(700, 4)).astype(np.int32)
     # One triplet over and over at the largest weight would overflow a sum that is too narrow.
     triplets[:300] = 0, 0, 1, MAX_WEIGHT
-    pairs, candidates = half_tests(X, n_candidates, rng, 1)
+    pairs, candidates = half_candidates(X, n_candidates, rng, 1)
     a, p, n = (X[:, pairs[:, 0]] > X[:, pairs[:, 1]])[triplets.T[:3]]
     expected = triplets[:, 3] @ ((a != n).astype(np.int64) - (a != p))
     assert np.array_equal(candidates.gains(TripletScorer(triplets, isa), 2), expected)
@@ -83,7 +83,9 @@ def test_given_bits_are_ordered_with_the_useful_first_and_the_stuck_last():
     y = rng.integers(4, size=400)
     bits = np.column_stack([y < 0, rng.random((400, 5)) < 0.5, y & 1, y >> 1]).astype(bool)
     given = PackedBits(np.packbits(bits, axis=1, bitorder="little"), 8)
-    order = rank(given, Labels(np.arange(400), y), 8, n_triplets=2_000, rng=rng, threads=1)
+    order = select_by_ranking(
+        given, Labels(np.arange(400), y), 8, n_triplets=2_000, rng=rng, threads=1
+    )
     assert (set(order[:2]), order[-1], sorted(order)) == ({6, 7}, 0, list(range(8)))
 
 

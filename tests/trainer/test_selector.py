@@ -5,15 +5,14 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 
-from halfhash.trainer import _jsd_loop
-from halfhash.trainer._candidates import AllPairs, PackedBits
-from halfhash.trainer._cells import Cells
-from halfhash.trainer._entropy import SHIFT
-from halfhash.trainer._labels import Labels
-from halfhash.trainer._selector import select
+from halfhash.trainer._labels.labels import Labels
+from halfhash.trainer._selection import jsd_loop
+from halfhash.trainer._selection.candidates import AllPairs, PackedBits
+from halfhash.trainer._selection.entropy import SHIFT, Cells
+from halfhash.trainer._selection.jsd import select_by_jsd
 from tests.trainer import literal
 
-ISAS = ["portable", "avx2", "avx512"][: _jsd_loop.best_isa() + 1]
+ISAS = ["portable", "avx2", "avx512"][: jsd_loop.best_isa() + 1]
 
 
 def packed(bits):
@@ -23,14 +22,16 @@ def packed(bits):
 def choose(bits, y, n_bits, min_cell_share=0):
     rng = np.random.default_rng(0)
     labels = Labels.of(bits, y, None, rng)
-    return select(packed(bits), labels, n_bits, min_cell_share=min_cell_share, rng=rng, threads=2)
+    return select_by_jsd(
+        packed(bits), labels, n_bits, min_cell_share=min_cell_share, rng=rng, threads=2
+    )
 
 
 def gains_on_every_isa(candidates, cells):
     results = []
     for isa in range(len(ISAS)):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(_jsd_loop, "best_isa", lambda isa=isa: isa)
+            patch.setattr(jsd_loop, "best_isa", lambda isa=isa: isa)
             results.append(candidates.gains(cells.scorer(), 1))
     for result in results[1:]:
         assert np.array_equal(result, results[0])
@@ -52,10 +53,10 @@ def test_every_kernel_and_source_gives_the_gains_of_the_definition(
     limits = np.finfo(dtype) if dtype == "float32" else np.iinfo(dtype)
     X = rng.choice(np.array([limits.min, -0.0, 0, 1, 2, limits.max], dtype), (n_rows, n_features))
     y, code = rng.integers(n_classes, size=n_rows), rng.random((n_rows, depth)) < 0.5
-    cells = Cells.whole(np.arange(n_rows), y)
+    cells = Cells.single(np.arange(n_rows), y)
     for bit in code.T:
         cells = cells.split(bit[cells.rows])
-    every = AllPairs(X, 2, narrow=True)
+    every = AllPairs(X, 2, allow_int8=True)
     bits = X[:, every.pairs[:, 0]] > X[:, every.pairs[:, 1]]
 
     gains = gains_on_every_isa(every, cells)
@@ -89,15 +90,15 @@ def test_many_sets_of_one_size_with_every_count_of_ones(size, of):
 @pytest.mark.parametrize("n_features", [3, 256, 257])
 def test_every_kernel_and_source_counts_the_ones(isa, n_rows, n_features, monkeypatch):
     """256 features are the most whose ranks fit a byte."""
-    monkeypatch.setattr(_jsd_loop, "best_isa", lambda: isa)
+    monkeypatch.setattr(jsd_loop, "best_isa", lambda: isa)
     rng = np.random.default_rng(0)
     X = rng.integers(300, size=(40, n_features)).astype(np.float32)
     X[:, :2] = -1, 300
     rows = rng.integers(40, size=n_rows)
-    every = AllPairs(X, 1, narrow=True)
+    every = AllPairs(X, 1, allow_int8=True)
     bits = X[:, every.pairs[:, 0]] > X[:, every.pairs[:, 1]]
     for candidates in (every, packed(bits)):
-        ones = candidates.gains(_jsd_loop.Counter(rows, isa), 2)
+        ones = candidates.gains(jsd_loop.Counter(rows, isa), 2)
         assert np.array_equal(ones, np.bincount(rows, minlength=40) @ bits)
 
 
@@ -105,7 +106,7 @@ def test_sums_do_not_overflow_on_many_rows():
     n_rows = 200_000
     y = np.arange(n_rows) // 2
     bits = np.column_stack([y % 2 == 0, np.ones(n_rows, bool)])
-    whole = Cells.whole(np.arange(n_rows), y)
+    whole = Cells.single(np.arange(n_rows), y)
     fours = Cells(whole.rows, y, y // 2)
     for cells in (whole, fours):
         gains = gains_on_every_isa(packed(bits), cells) / 2**SHIFT

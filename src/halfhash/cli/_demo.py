@@ -13,7 +13,7 @@ from halfhash._files import StrPath, check_output, make_folder, together
 from halfhash.bindings import Model
 from halfhash.data import load_sample
 from halfhash.evaluation import CodingTime, coding_time, retrieval
-from halfhash.trainer._registry import DEFAULT_METHOD
+from halfhash.trainer import DEFAULT_METHOD
 
 _N_BITS = 128
 _FILE_NAMES = {"model": "sift.hhm", "header": "sift.h", "blob": "sift.bin"}

@@ -43,7 +43,7 @@ class TrainCommand(TyperCommand):
     """Lists the methods in its help. They import scikit-learn, so only this help loads them."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
+        from halfhash.trainer import DEFAULT_METHOD, METHODS
 
         with formatter.section("Methods"):
             formatter.write_text(
@@ -99,8 +99,7 @@ def train(
     _check_outputs(output, codes, [split_key(source)[0] for source in sources])
     parameters = dict(map(_parse_parameter, param or []))
 
-    from halfhash.trainer._registry import DEFAULT_METHOD
-    from halfhash.trainer._train import configure
+    from halfhash.trainer import DEFAULT_METHOD, configure
 
     method = DEFAULT_METHOD if method is None else method
     estimator = configure(method, bits, seed, jobs, parameters)  # Fails before data is read.

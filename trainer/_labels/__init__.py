@@ -1,0 +1,1 @@
+"""Class labels and tags, in the forms that the supervised methods need."""

@@ -1,0 +1,1 @@
+"""The linear algebra that the projection and kernel methods share."""
