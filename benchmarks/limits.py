@@ -2,9 +2,14 @@
 
 import os
 import subprocess
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from cffi import FFI
+from numpy.typing import NDArray
 
 # By "KERNEL WORK": the instruction, and its products or bits a second.
 Peaks = dict[str, tuple[str, float]]
@@ -15,11 +20,25 @@ class Limit(NamedTuple):
     cause: str
 
 
+def _compile(output: Path, *flags: str) -> Path:
+    compiler, source = os.environ.get("CC", "cc").split(), Path(__file__).with_name("peak.c")
+    subprocess.run([*compiler, *flags, "-Wall", "-Werror", source, "-o", output], check=True)
+    return output
+
+
+@cache
+def build_reader() -> Callable[[NDArray[Any]], int]:
+    """Compile a function that reads a contiguous array once, at the CPU's full vector width."""
+    ffi = FFI()
+    ffi.cdef("uint64_t read_through(const uint8_t *bytes, size_t size);")
+    with TemporaryDirectory() as folder:
+        library = ffi.dlopen(str(_compile(Path(folder, "peak.so"), "-O3", "-shared", "-fPIC")))
+    return lambda array: library.read_through(ffi.from_buffer("uint8_t[]", array), array.nbytes)
+
+
 def measure_peaks() -> Peaks:
     with TemporaryDirectory() as folder:
-        source, program = Path(__file__).with_name("peak.c"), Path(folder, "peak")
-        compiler = os.environ.get("CC", "cc").split()
-        subprocess.run([*compiler, "-O2", "-Wall", "-Werror", source, "-o", program], check=True)
+        program = _compile(Path(folder, "peak"), "-O2")
         lines = subprocess.check_output([program], text=True).splitlines()
     return {
         f"{kernel} {work}": (instruction, float(rate))

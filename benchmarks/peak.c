@@ -1,6 +1,10 @@
 /* Prints one core's peak rate for the instructions that do the kernels' work, in products or bits
- * a second. Only x86-64 is covered: elsewhere it prints nothing. */
+ * a second. Only x86-64 is covered: elsewhere it prints nothing.
+ *
+ * Built as a shared library, it also gives read_through(). */
+#include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #ifdef __x86_64__
@@ -32,6 +36,44 @@ static double now(void) {
         printf("%s %g\n", name, (double)(work) * CHAINS * STEPS / least);                          \
     }
 #endif
+
+/* Four independent accumulators, from the first cache line boundary, keep the load units busy. */
+#define DEFINE_READ(name, word, target)                                                            \
+    target static uint64_t name(const uint8_t *bytes, size_t size) {                               \
+        word seen[4], next;                                                                        \
+        memset(seen, 0, sizeof seen);                                                              \
+        for (size_t at = (0 - (uintptr_t)bytes) % 64; at + sizeof seen <= size; at += sizeof seen) \
+            for (size_t i = 0; i < 4; i++) {                                                       \
+                memcpy(&next, bytes + at + i * sizeof next, sizeof next);                          \
+                seen[i] |= next;                                                                   \
+            }                                                                                      \
+        next = seen[0] | seen[1] | seen[2] | seen[3];                                              \
+        uint64_t parts[sizeof next / 8], result = 0;                                               \
+        memcpy(parts, &next, sizeof next);                                                         \
+        for (size_t i = 0; i < sizeof next / 8; i++)                                               \
+            result |= parts[i];                                                                    \
+        return result;                                                                             \
+    }
+
+DEFINE_READ(read_words, uint64_t, )
+
+#ifdef __x86_64__
+typedef uint64_t u64x4 __attribute__((vector_size(32)));
+typedef uint64_t u64x8 __attribute__((vector_size(64)));
+DEFINE_READ(read_avx2, u64x4, __attribute__((target("avx2"))))
+DEFINE_READ(read_avx512, u64x8, __attribute__((target("avx512f"))))
+#endif
+
+/* Reads every whole 256 bytes once. The result only keeps the loads from being optimised away. */
+uint64_t read_through(const uint8_t *bytes, size_t size) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        return read_avx512(bytes, size);
+    if (__builtin_cpu_supports("avx2"))
+        return read_avx2(bytes, size);
+#endif
+    return read_words(bytes, size);
+}
 
 int main(void) {
 #ifdef __x86_64__

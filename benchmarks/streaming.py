@@ -26,7 +26,7 @@ from numpy.lib.format import write_array_header_1_0
 from numpy.typing import NDArray
 
 import halfhash
-from halfhash.bindings import read_through
+from benchmarks.limits import build_reader
 from halfhash.data import load_sample
 
 MODEL = "sift-256"
@@ -82,7 +82,7 @@ def private_megabytes(source: Path, output: Path) -> float:
 
 def copy(source: Path, output: Path, n_bytes: int) -> None:
     """The files' share of the work: read all the input, then write and flush the codes' size."""
-    read_through(np.memmap(source, mode="r"))
+    build_reader()(np.memmap(source, mode="r"))
     block = bytes(1 << 20)
     with output.open("wb") as file:
         for start in range(0, n_bytes, len(block)):
@@ -102,6 +102,7 @@ def measure(suffix: str, n_rows: int) -> Run:
         write_input(source, sample, n_rows)
         os.sync()  # Or the input would be written back during the timing.
         seconds = _least(lambda: halfhash.data.write_codes(model, source, output), output)
+        build_reader()  # So that compiling it is not timed.
         copy_seconds = _least(lambda: copy(source, output, n_rows * model.n_bits // 8), output)
         output.unlink()
         megabytes = private_megabytes(source, output)

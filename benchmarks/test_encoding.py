@@ -9,8 +9,9 @@ import pytest
 
 import halfhash
 from benchmarks import peers
+from benchmarks.limits import build_reader
 from benchmarks.ratios import Ratio
-from halfhash.bindings import Rows, available_kernels, read_through
+from halfhash.bindings import Rows, available_kernels
 from tests.support import SHARED, oracle
 from tests.support.models import half_model, random_rows
 
@@ -130,4 +131,5 @@ def test_peer(measure, case, peer):
 
 def test_reading(measure, case):
     rows = case.rows
+    read_through = build_reader()
     measure(case.name, *READING, lambda: read_through(rows), N_ROWS)

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import halfhash
+from benchmarks.limits import build_reader
 from benchmarks.ratios import Ratio
-from halfhash.bindings import available_kernels, read_through
+from halfhash.bindings import available_kernels
 from halfhash.data import load_sample
 
 pytestmark = pytest.mark.benchmark(max_time=0.4, min_rounds=7, disable_gc=True)
@@ -98,4 +99,5 @@ def test_opencv(measure, case):
 
 def test_reading(measure, case):
     database = case.codes[1]
+    read_through = build_reader()
     case.time(measure, *READING, lambda: read_through(database))

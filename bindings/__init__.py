@@ -3,8 +3,7 @@
 This is the front door for halfhash's other packages. Users import from `halfhash` itself.
 """
 
-from halfhash.bindings._balance import bit_balance
-from halfhash.bindings._checks import check_model
+from halfhash.bindings._diagnostics import bit_balance, random_rows
 from halfhash.bindings._format.file import serialise
 from halfhash.bindings._format.kinds import (
     Bits,
@@ -16,11 +15,10 @@ from halfhash.bindings._format.kinds import (
 )
 from halfhash.bindings._format.limits import MAX_BITS, check_bits, check_features, check_model_size
 from halfhash.bindings._format.spec import Spec
-from halfhash.bindings._model import Model, load
+from halfhash.bindings._model import Model, check_model, load
+from halfhash.bindings._native.encoder import RUNTIME_TYPES, Rows
 from halfhash.bindings._native.kernels import CPU_FEATURES, available_kernels
-from halfhash.bindings._probes import read_through
-from halfhash.bindings._rows import RUNTIME_TYPES, Rows, as_rows, non_finite_error
-from halfhash.bindings._sample_rows import random_rows
+from halfhash.bindings._rows import as_rows, non_finite_error
 from halfhash.bindings._search import knn, match, within
 
 __all__ = [
@@ -48,7 +46,6 @@ __all__ = [
     "match",
     "non_finite_error",
     "random_rows",
-    "read_through",
     "serialise",
     "within",
 ]

@@ -13,10 +13,9 @@ from halfhash._threads import map_slices, thread_count
 from halfhash.bindings._format import file as model_file
 from halfhash.bindings._format.limits import MAX_MODEL_BYTES, check_bits
 from halfhash.bindings._format.spec import Spec
-from halfhash.bindings._native.encoder import BLOCK_BYTES, Codes, Encoder
+from halfhash.bindings._native.encoder import BLOCK_BYTES, Codes, Encoder, Rows
 from halfhash.bindings._native.kernels import cpu_mask
-from halfhash.bindings._rows import Rows, as_rows, non_finite_error
-from halfhash.bindings._scale import warn_of_another_scale
+from halfhash.bindings._rows import as_rows, non_finite_error, warn_if_scale_differs
 
 _BUNDLED = Path(_files.__file__).with_name("models")
 
@@ -86,11 +85,11 @@ class Model:
         """
         encoder = self._encoder
         if type(X) is np.ndarray and out is None and n_jobs == 1:
-            plain_codes = encoder.encode_if_plain(X)
-            if plain_codes is not None:
+            fast_codes = encoder.try_fast_encode(X)
+            if fast_codes is not None:
                 if self._trained_range:
-                    warn_of_another_scale(X, self._trained_range)
-                return plain_codes
+                    warn_if_scale_differs(X, self._trained_range)
+                return fast_codes
         rows = self._rows(X)
         shape = (len(rows), encoder.n_bytes) if rows.ndim == 2 else (encoder.n_bytes,)
         codes = np.empty(shape, np.uint8) if out is None else _checked_output(out, shape, rows)
@@ -106,7 +105,7 @@ class Model:
         if not finite:
             raise non_finite_error(int(np.isfinite(np.atleast_2d(rows)).all(axis=1).argmin()))
         if self._trained_range:
-            warn_of_another_scale(rows, self._trained_range)
+            warn_if_scale_differs(rows, self._trained_range)
         return codes
 
     def truncate(self, n_bits: int) -> Self:
@@ -150,7 +149,7 @@ class Model:
         model._blob, model._encoder = blob, Encoder(blob, cpu)
         if extra := len(blob) - model_file.stated_size(blob):
             raise ValueError(f"{extra:,} stray bytes follow the model. Copy or export it again.")
-        model._trained_range = model_file.range_that_matters(blob)
+        model._trained_range = model_file.range_if_scale_dependent(blob)
         return model
 
     @classmethod
@@ -176,18 +175,18 @@ class Model:
         rows = as_rows(() if X is None else X)
         if 1 <= rows.ndim <= 2 and rows.shape[-1] == n_features:
             return rows
-        self._refuse_unless_empty(rows.shape)
+        self._check_empty(rows.shape)
         return np.empty((0, n_features), np.uint8)
 
-    def _refuse_unless_empty(self, shape: tuple[int, ...]) -> None:
+    def _check_empty(self, shape: tuple[int, ...]) -> None:
         if shape in ((0,), (0, 0)):
             return
         n_features = self.n_features
-        turned = len(shape) == 2 and shape[0] == n_features
+        is_transposed = len(shape) == 2 and shape[0] == n_features
         raise ValueError(
             f"The features have shape {shape}, and the model takes rows of {n_features} "
             f"features: shape (n, {n_features}) or ({n_features},)."
-            + (" If each column is one vector, transpose them." if turned else "")
+            + (" If each column is one vector, transpose them." if is_transposed else "")
         )
 
 
@@ -212,6 +211,15 @@ def load(path: StrPath) -> Model:
         return Model._open(blob, cpu)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def check_model(model: object) -> None:
+    """Check the `model` argument of a public function."""
+    if not isinstance(model, Model):
+        raise TypeError(
+            f"Expected a Model, not {type(model).__name__}. "
+            "Pass the result of halfhash.train or halfhash.load, or an estimator's model_."
+        )
 
 
 def _checked_output(out: Codes, shape: tuple[int, ...], rows: Rows) -> Codes:

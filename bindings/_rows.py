@@ -1,14 +1,16 @@
-"""Bring any array of feature rows into a type and layout that the runtime takes."""
+"""Convert and check the feature rows that go to the runtime."""
 
+import warnings
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Rows = NDArray[Any]
+from halfhash.bindings._native.encoder import RUNTIME_TYPES, Rows, sampled_magnitude
 
-RUNTIME_TYPES = tuple(np.dtype(name) for name in ("uint8", "int8", "int16", "float32"))
 _TYPE_SET = frozenset(RUNTIME_TYPES)
+# Unit-norm SIFT is about 500 times smaller than OpenCV's, and pixels over 255 are 255 times.
+_SCALE_FACTOR = 32
 
 
 def as_rows(values: ArrayLike) -> Rows:
@@ -23,12 +25,12 @@ def as_rows(values: ArrayLike) -> Rows:
     if rows.dtype not in _TYPE_SET:
         with np.errstate(over="ignore"):
             return rows.astype(_narrowest_type(rows), order="C")
-    spaced_rows = (
+    rows_are_contiguous = (
         rows.ndim == 2
         and rows.strides[1] == rows.itemsize
         and rows.strides[0] >= rows.shape[1] * rows.itemsize
     )
-    return rows if spaced_rows or rows.flags.c_contiguous else rows.copy(order="C")
+    return rows if rows_are_contiguous or rows.flags.c_contiguous else rows.copy(order="C")
 
 
 def non_finite_error(row: int) -> ValueError:
@@ -62,3 +64,19 @@ def _narrowest_type(rows: Rows) -> np.dtype[Any]:
             if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
                 return dtype
     return RUNTIME_TYPES[-1]
+
+
+def warn_if_scale_differs(rows: Rows, trained_range: tuple[float, float]) -> None:
+    low, high = trained_range
+    found, expected = sampled_magnitude(rows), max(-low, high)
+    # Small values alone are no sign of a mistake: most rows of counts lie far below the largest.
+    looks_normalised = (
+        rows.dtype.kind == "f" and 0 < found <= 1 and _SCALE_FACTOR * found < expected
+    )
+    if looks_normalised or found > _SCALE_FACTOR * expected > 0:
+        rounded = float(f"{found:.1g}")  # so that a loop over rows repeats one warning
+        warnings.warn(
+            f"These rows reach about {rounded:g}, and the model was trained on values from {low:g} "
+            f"to {high:g}. Its bits depend on that scale: give it rows scaled as in training.",
+            stacklevel=3,
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings._native.encoder import Codes, message
+from halfhash.bindings._native.encoder import Codes, status_message
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._native.runtime import ffi, lib
 
@@ -20,9 +20,9 @@ _Hits = NDArray[np.int32]
 _INT32_MAX = 2**31 - 1
 _MAX_CODE_BYTES = 1 << 18
 # A native call compares about this many bytes: some milliseconds, which repays a thread.
-_BYTES_A_CALL = 1 << 30
+_BYTES_PER_CALL = 1 << 30
 # The runtime scans this many queries at once.
-_GROUP = 32
+_QUERY_BLOCK = 32
 
 
 def knn(
@@ -40,17 +40,24 @@ def knn(
         Nearest first, and equal distances go to the lower index. If the database has fewer than
         `k` codes, the rest is INT32_MAX and -1, as in FAISS.
     """
-    k = _whole_number("k", k, 1)
-    asked, known = _code_arrays(queries, database)
-    distances, indices = np.empty((len(asked), k), np.int32), np.empty((len(asked), k), np.int64)
+    k = _check_integer("k", k, 1)
+    query_codes, database_codes = _code_arrays(queries, database)
+    distances, indices = (
+        np.empty((len(query_codes), k), np.int32),
+        np.empty((len(query_codes), k), np.int64),
+    )
     cpu = cpu_mask()
 
     def search(part: slice) -> None:
         hits = np.empty((part.stop - part.start, k, 3), np.int32)
-        _check(lib.halfhash_knn(*_arguments(asked[part], known), k, _pointer(hits), cpu))
+        _check_status(
+            lib.halfhash_knn(
+                *_arguments(query_codes[part], database_codes), k, _hits_pointer(hits), cpu
+            )
+        )
         indices[part], distances[part] = hits[..., 1], hits[..., 2]
 
-    map_slices(search, len(asked), _step(known), thread_count(n_jobs))
+    map_slices(search, len(query_codes), _queries_per_call(database_codes), thread_count(n_jobs))
     return distances, indices
 
 
@@ -68,21 +75,28 @@ def within(
     indices : int64 array
         Those of query q are at `offsets[q]:offsets[q + 1]`, nearest first.
     """
-    radius = _whole_number("radius", radius, 0)
-    asked, known = _code_arrays(queries, database)
+    radius = _check_integer("radius", radius, 0)
+    query_codes, database_codes = _code_arrays(queries, database)
     cpu = cpu_mask()
 
     def search(part: Codes) -> _Hits:
         count = ffi.new("size_t *", 64 * len(part) + 4096)
         while True:
             hits = np.empty((count[0], 3), np.int32)
-            arguments = *_arguments(part, known), radius, _pointer(hits), len(hits), count, cpu
+            arguments = (
+                *_arguments(part, database_codes),
+                radius,
+                _hits_pointer(hits),
+                len(hits),
+                count,
+                cpu,
+            )
             if (status := lib.halfhash_within(*arguments)) != lib.HALFHASH_ERROR_CAPACITY:
-                _check(status)
+                _check_status(status)
                 return hits[: count[0]].copy()
 
-    hits = _gather(search, asked, known, n_jobs)
-    offsets = np.searchsorted(hits[:, 0], np.arange(len(asked) + 1)).astype(np.int64)
+    hits = _search_in_blocks(search, query_codes, database_codes, n_jobs)
+    offsets = np.searchsorted(hits[:, 0], np.arange(len(query_codes) + 1)).astype(np.int64)
     return offsets, hits[:, 2].copy(), hits[:, 1].astype(np.int64)
 
 
@@ -140,60 +154,72 @@ def match(
         An index into `a` and one into `b`, in the order of `a`.
     distances : int32 array of shape (m,), if `return_distances`
     """
-    limit = _INT32_MAX if max_distance is None else _whole_number("max_distance", max_distance, 0)
+    limit = _INT32_MAX if max_distance is None else _check_integer("max_distance", max_distance, 0)
     rules = ffi.new("halfhash_rules *", (_per_mille(ratio), limit, False))
-    asked, known = _code_arrays(a, b)
+    query_codes, database_codes = _code_arrays(a, b)
     cpu = cpu_mask()
 
     def search(part: Codes) -> _Hits:
         hits, count = np.empty((len(part), 3), np.int32), ffi.new("size_t *")
-        _check(lib.halfhash_match(*_arguments(part, known), rules, _pointer(hits), count, cpu))
+        _check_status(
+            lib.halfhash_match(
+                *_arguments(part, database_codes), rules, _hits_pointer(hits), count, cpu
+            )
+        )
         return hits[: count[0]]
 
-    hits = _gather(search, asked, known, n_jobs)
+    hits = _search_in_blocks(search, query_codes, database_codes, n_jobs)
     if mutual:  # Done here, because each native call has seen only a part of `a`.
-        hits = hits[knn(known[hits[:, 1]], asked, 1, n_jobs=n_jobs)[1][:, 0] == hits[:, 0]]
+        hits = hits[
+            knn(database_codes[hits[:, 1]], query_codes, 1, n_jobs=n_jobs)[1][:, 0] == hits[:, 0]
+        ]
     pairs = hits[:, :2].astype(np.int64)
     return (pairs, hits[:, 2].copy()) if return_distances else pairs
 
 
-def _gather(
-    search: Callable[[Codes], _Hits], asked: Codes, known: Codes, n_jobs: int | None
+def _search_in_blocks(
+    search: Callable[[Codes], _Hits], query_codes: Codes, database_codes: Codes, n_jobs: int | None
 ) -> _Hits:
-    def numbered(part: slice) -> _Hits:
-        hits = search(asked[part])
+    def search_block(part: slice) -> _Hits:
+        hits = search(query_codes[part])
         hits[:, 0] += part.start
         return hits
 
-    parts = map_slices(numbered, len(asked), _step(known), thread_count(n_jobs))
+    parts = map_slices(
+        search_block, len(query_codes), _queries_per_call(database_codes), thread_count(n_jobs)
+    )
     return np.concatenate([np.empty((0, 3), np.int32), *parts])
 
 
-def _step(known: Codes) -> int:
-    return _GROUP * min(max(_BYTES_A_CALL // (_GROUP * known.nbytes + 1), 1), 2048)
+def _queries_per_call(database_codes: Codes) -> int:
+    return _QUERY_BLOCK * min(
+        max(_BYTES_PER_CALL // (_QUERY_BLOCK * database_codes.nbytes + 1), 1), 2048
+    )
 
 
-def _arguments(asked: Codes, known: Codes) -> tuple[Any, ...]:
-    queries, database = (ffi.from_buffer("uint8_t[]", codes) for codes in (asked, known))
-    return queries, len(asked), database, len(known), asked.shape[1]
+def _arguments(query_codes: Codes, database_codes: Codes) -> tuple[Any, ...]:
+    queries, database = (
+        ffi.from_buffer("uint8_t[]", codes) for codes in (query_codes, database_codes)
+    )
+    return queries, len(query_codes), database, len(database_codes), query_codes.shape[1]
 
 
-def _pointer(hits: _Hits) -> Any:
+def _hits_pointer(hits: _Hits) -> Any:
     return ffi.from_buffer("halfhash_hit[]", hits)
 
 
-def _check(status: int) -> None:
-    assert not status, message(status)
+def _check_status(status: int) -> None:
+    assert not status, status_message(status)
 
 
 def _code_arrays(queries: ArrayLike | None, database: ArrayLike | None) -> tuple[Codes, Codes]:
-    asked, known = _as_codes(queries), _as_codes(database)
-    if len(asked) and len(known) and asked.shape[1] != known.shape[1]:
+    query_codes, database_codes = _as_codes(queries), _as_codes(database)
+    if len(query_codes) and len(database_codes) and query_codes.shape[1] != database_codes.shape[1]:
         raise ValueError(
-            f"One side has codes of {asked.shape[1]} bytes and the other of {known.shape[1]}. "
-            "Encode both with the same model."
+            f"One side has codes of {query_codes.shape[1]} bytes and the other of "
+            f"{database_codes.shape[1]}. Encode both with the same model."
         )
-    return asked, known
+    return query_codes, database_codes
 
 
 def _as_codes(values: ArrayLike | None) -> Codes:
@@ -218,11 +244,11 @@ def _as_codes(values: ArrayLike | None) -> Codes:
     return np.ascontiguousarray(np.atleast_2d(codes))
 
 
-def _whole_number(name: str, value: int, least: int) -> int:
+def _check_integer(name: str, value: int, minimum: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be an integer, not {value!r}.")
-    if value < least:
-        raise ValueError(f"{name} is {value}, and must be at least {least}.")
+    if value < minimum:
+        raise ValueError(f"{name} is {value}, and must be at least {minimum}.")
     return min(int(value), _INT32_MAX)
 
 

@@ -54,10 +54,12 @@ def parse(blob: bytes) -> Spec:
         order = np.frombuffer(sections[b"ORDR"], np.uint8)
     else:
         order = np.full(n_bits, KINDS.index(type(groups[0])), np.uint8)
-    return Spec(n_features, groups, order, _range(sections), _record(sections.get(b"info"), n_bits))
+    return Spec(
+        n_features, groups, order, _range(sections), _training_record(sections.get(b"info"), n_bits)
+    )
 
 
-def range_that_matters(blob: bytes) -> tuple[float, float] | None:
+def range_if_scale_dependent(blob: bytes) -> tuple[float, float] | None:
     """The range of the training values, unless every bit is a comparison, which ignores scale."""
     sections = dict(_sections(blob))
     return _range(sections) if any(kind.tag in sections for kind in KINDS[1:]) else None
@@ -86,7 +88,7 @@ def _sections(blob: bytes) -> Iterator[tuple[bytes, bytes]]:
         at += length + -length % 4
 
 
-def _record(payload: bytes | None, n_bits: int) -> dict[str, Any]:
+def _training_record(payload: bytes | None, n_bits: int) -> dict[str, Any]:
     """The training record. The section is skippable, so one that makes no sense is skipped."""
     try:
         record: dict[str, Any] = json.loads(payload or b"{}")

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from halfhash.bindings._native.runtime import ffi, lib
 from halfhash.bindings._native.shortcut import Shortcut
-from halfhash.bindings._rows import RUNTIME_TYPES, Rows
 
+Rows = NDArray[Any]
 Codes = NDArray[np.uint8]
 
+RUNTIME_TYPES = tuple(np.dtype(name) for name in ("uint8", "int8", "int16", "float32"))
 # A native call takes this much input at most, so that Ctrl-C is heard and threads share evenly.
 BLOCK_BYTES = 8 << 20
 _REMEDIES = {
@@ -19,11 +20,11 @@ _REMEDIES = {
     lib.HALFHASH_ERROR_UNSUPPORTED: "A newer halfhash wrote it, so upgrade.",
 }
 # The numbers that glue.h gives the types.
-_KINDS = {dtype: kind for kind, dtype in enumerate(RUNTIME_TYPES)}
+_TYPE_NUMBERS = {dtype: number for number, dtype in enumerate(RUNTIME_TYPES)}
 _BYTES = ffi.typeof("uint8_t[]")
 
 
-def message(status: int) -> str:
+def status_message(status: int) -> str:
     return str(ffi.string(lib.halfhash_strerror(status)).decode())
 
 
@@ -31,17 +32,17 @@ def _address(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
-def _located(rows: Rows) -> tuple[int, Any, int, int]:
+def _row_arguments(rows: Rows) -> tuple[int, Any, int, int]:
     """The type, pointer, row count and stride of what `as_rows` gave."""
-    kind, n_rows = _KINDS[rows.dtype], len(rows) if rows.ndim == 2 else 1
+    number, n_rows = _TYPE_NUMBERS[rows.dtype], len(rows) if rows.ndim == 2 else 1
     if rows.flags.c_contiguous:
-        return kind, ffi.from_buffer(_BYTES, rows), n_rows, rows.shape[-1] * rows.itemsize
-    return kind, ffi.cast("void *", rows.ctypes.data), n_rows, rows.strides[0]
+        return number, ffi.from_buffer(_BYTES, rows), n_rows, rows.shape[-1] * rows.itemsize
+    return number, ffi.cast("void *", rows.ctypes.data), n_rows, rows.strides[0]
 
 
 def sampled_magnitude(rows: Rows) -> float:
     """The largest magnitude in a few of the rows."""
-    return float(lib.probe_magnitude(*_located(rows), rows.shape[-1]))
+    return float(lib.glue_magnitude(*_row_arguments(rows), rows.shape[-1]))
 
 
 class Encoder:
@@ -53,13 +54,13 @@ class Encoder:
         status = lib.halfhash_model_open(model, self._blob, len(blob))
         if status:
             remedy = _REMEDIES.get(status, "Copy or export it again.")
-            raise ValueError(f"{message(status).capitalize()}. {remedy}")
+            raise ValueError(f"{status_message(status).capitalize()}. {remedy}")
 
         size = lib.halfhash_encoder_size(model, cpu)
         self._memory = ffi.new(_BYTES, size)
         handle = ffi.new("halfhash_encoder **")
         status = lib.halfhash_encoder_init(handle, self._memory, size, model, cpu)
-        assert not status, message(status)
+        assert not status, status_message(status)
         self._handle = handle[0]
 
         self.n_features: int = lib.halfhash_model_features(model)
@@ -67,18 +68,20 @@ class Encoder:
         self.n_bytes: int = lib.halfhash_model_bytes(model)
         self.fingerprint: int = lib.halfhash_model_fingerprint(model)
         self.kernel: str = ffi.string(lib.halfhash_encoder_kernel(self._handle)).decode()
-        call = _address(ffi.addressof(lib, "probe_encode"))
+        call = _address(ffi.addressof(lib, "glue_encode"))
         sizes = self.n_features, self.n_bytes, BLOCK_BYTES
-        self.encode_if_plain = Shortcut(call, _address(self._handle), *sizes).encode
+        self.try_fast_encode = Shortcut(call, _address(self._handle), *sizes).encode
 
     def encode(self, rows: Rows, codes: Codes) -> bool:
         """Fill `codes` from what `as_rows` gave. False if a value is not finite."""
-        status = lib.probe_encode(self._handle, *_located(rows), ffi.from_buffer(_BYTES, codes))
-        assert status in (0, lib.HALFHASH_ERROR_NOT_FINITE), message(status)
+        status = lib.glue_encode(
+            self._handle, *_row_arguments(rows), ffi.from_buffer(_BYTES, codes)
+        )
+        assert status in (0, lib.HALFHASH_ERROR_NOT_FINITE), status_message(status)
         return not status
 
     def encode_singly(self, rows: Rows, codes: Codes) -> None:
         """As `encode`, with one C call a row and no check for NaN."""
         target = ffi.from_buffer(_BYTES, codes)
-        status = lib.probe_encode_singly(self._handle, *_located(rows), target, self.n_bytes)
-        assert not status, message(status)
+        status = lib.glue_encode_singly(self._handle, *_row_arguments(rows), target, self.n_bytes)
+        assert not status, status_message(status)

@@ -4,12 +4,12 @@ import os
 
 from halfhash.bindings._native.runtime import ffi, lib
 
-CPU_FEATURES: int = lib.probe_cpu_features()
+CPU_FEATURES: int = lib.glue_cpu_features()
 
 
 def _masks() -> dict[str, int]:
     """The best kernel may use every feature. A slower one gets only those that it needs."""
-    masks, kernel = {}, lib.probe_kernels()
+    masks, kernel = {}, lib.glue_kernels()
     while kernel.name:
         if CPU_FEATURES & kernel.needs == kernel.needs:
             masks[ffi.string(kernel.name).decode()] = kernel.needs

@@ -17,7 +17,7 @@ A, B = related_codes(100, 300, 16)
 
 @given(st.integers(0, 80), st.integers(0, 60), st.integers(1, 40), st.integers(1, 9), st.booleans())
 def test_every_kernel_matches_the_definitions(kernel, monkeypatch, n_a, n_b, n_bytes, k, mutual):
-    monkeypatch.setattr(_search, "_BYTES_A_CALL", 1)  # so that several threads share the work
+    monkeypatch.setattr(_search, "_BYTES_PER_CALL", 1)  # so that several threads share the work
     a, b = related_codes(n_a, n_b, n_bytes, seed=k)
 
     distances, indices = halfhash.knn(a, b, k, n_jobs=3)

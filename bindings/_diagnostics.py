@@ -1,11 +1,12 @@
-"""How often each bit is 1."""
+"""Aids to inspecting a model: the balance of its bits, and rows to test or time it on."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings._checks import check_model
-from halfhash.bindings._model import Model
+from halfhash.bindings._model import Model, check_model
+from halfhash.bindings._native.encoder import Rows
+from halfhash.bindings._rows import as_rows
 
 
 def bit_balance(model: Model, X: ArrayLike, *, n_jobs: int | None = None) -> NDArray[np.float64]:
@@ -21,3 +22,12 @@ def bit_balance(model: Model, X: ArrayLike, *, n_jobs: int | None = None) -> NDA
 
     counts = map_slices(ones, len(codes), 4096, thread_count(n_jobs))
     return np.asarray(np.sum(counts, axis=0, dtype=np.int64) / len(codes))
+
+
+def random_rows(model: Model, count: int) -> Rows:
+    """In the range of the training values, and integers if that looks like a range of integers."""
+    low, high = model._spec.value_range or (0, 255)
+    values = np.random.default_rng(0).uniform(low, high, (count, model.n_features))
+    # Floats that were scaled to [0, 1] or [-1, 1] have whole ends too.
+    is_integral = low % 1 == high % 1 == 0 and 2 < high - low < 1 << 16
+    return as_rows(values.round().astype(np.int64) if is_integral else values)
