@@ -1,7 +1,6 @@
 """Describe a model, and measure how good its codes are and how fast they are made."""
 
-import sys as _sys
-
+from halfhash._moved import alias_moved_modules
 from halfhash.evaluation._baseline import Projection as Projection
 from halfhash.evaluation._baseline import blas_kernel as blas_kernel
 from halfhash.evaluation._baseline import openblas_kernels as openblas_kernels
@@ -57,7 +56,7 @@ __all__ = [
     "true_neighbors",
 ]
 
-# A pickle names the module of its class. These are the modules that have moved since release 1.
+# Pickles of release 1 name these modules.
 _MOVED = {
     "_device_report": "_devices.report",
     "_matching": "_scores.matching",
@@ -65,6 +64,4 @@ _MOVED = {
     "_retrieval": "_scores.retrieval",
     "_sequences": "_scores.matching",
 }
-_sys.modules.update(
-    {f"{__name__}.{old}": _sys.modules[f"{__name__}.{new}"] for old, new in _MOVED.items()}
-)
+alias_moved_modules(__name__, _MOVED)
