@@ -10,7 +10,7 @@ from halfhash.bindings._rows import as_rows
 
 
 def bit_balance(model: Model, X: ArrayLike, *, n_jobs: int | None = None) -> NDArray[np.float64]:
-    """Each bit's share of ones over `X`. 0.5 says the most, and a bit at 0 or 1 is stuck."""
+    """Each bit's fraction of ones over `X`. 0.5 is balanced, and 0 or 1 is a constant bit."""
     check_model(model)
     codes = np.atleast_2d(model.encode(X, n_jobs=n_jobs))
     if not len(codes):
@@ -25,9 +25,9 @@ def bit_balance(model: Model, X: ArrayLike, *, n_jobs: int | None = None) -> NDA
 
 
 def random_rows(model: Model, count: int) -> Rows:
-    """In the range of the training values, and integers if that looks like a range of integers."""
+    """Uniform rows in the training range. They are integers if the training values seem to be."""
     low, high = model._spec.value_range or (0, 255)
     values = np.random.default_rng(0).uniform(low, high, (count, model.n_features))
-    # Floats that were scaled to [0, 1] or [-1, 1] have whole ends too.
+    # Floats that were scaled to [0, 1] or [-1, 1] have integer bounds too.
     is_integral = low % 1 == high % 1 == 0 and 2 < high - low < 1 << 16
     return as_rows(values.round().astype(np.int64) if is_integral else values)

@@ -1,4 +1,4 @@
-"""The trained model, as users hold it."""
+"""The public `Model` class, and `load`."""
 
 import errno
 from pathlib import Path
@@ -57,7 +57,7 @@ class Model:
 
     @property
     def fingerprint(self) -> int:
-        """A 64-bit hash of all that decides the bits. Store it beside your codes."""
+        """A 64-bit hash of everything that determines the bits. Store it beside your codes."""
         return self._encoder.fingerprint
 
     @property
@@ -134,7 +134,7 @@ class Model:
         return hash(self.fingerprint)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Through `halfhash.Model`, so that a pickle names nothing private.
+        # A pickle names only `halfhash.Model`, so that private modules can move.
         return type(self).from_bytes, (self._blob,)
 
     def __repr__(self) -> str:
@@ -164,7 +164,7 @@ class Model:
         return self._open(self._blob, cpu_mask(name))
 
     def _encode_singly(self, X: ArrayLike) -> Codes:
-        """Encode from a C loop with one call a row, for timing."""
+        """Encode from a C loop with one call per row, for timing."""
         rows = np.atleast_2d(self._rows(X))
         codes = np.empty((len(rows), self.n_bytes), np.uint8)
         self._encoder.encode_singly(rows, codes)

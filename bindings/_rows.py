@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from halfhash.bindings._native.encoder import RUNTIME_TYPES, Rows, sampled_magnitude
 
 _TYPE_SET = frozenset(RUNTIME_TYPES)
-# Unit-norm SIFT is about 500 times smaller than OpenCV's, and pixels over 255 are 255 times.
+# Unit-norm SIFT is about 500 times smaller than OpenCV's,
+# and pixels in 0..1 are 255 times smaller.
 _SCALE_FACTOR = 32
 
 
@@ -57,7 +58,7 @@ def _as_numbers(values: ArrayLike) -> Rows:
 
 
 def _narrowest_type(rows: Rows) -> np.dtype[Any]:
-    # float32 holds every whole number that the integer types hold, so floats need no search.
+    # float32 holds every integer that the integer types hold, so floats need no search.
     if rows.dtype.kind != "f" and rows.size:
         low, high = int(rows.min()), int(rows.max())
         for dtype in RUNTIME_TYPES[:-1]:
@@ -67,6 +68,7 @@ def _narrowest_type(rows: Rows) -> np.dtype[Any]:
 
 
 def warn_if_scale_differs(rows: Rows, trained_range: tuple[float, float]) -> None:
+    """Warn of rows scaled unlike the training rows, since their codes are nearly constant."""
     low, high = trained_range
     found, expected = sampled_magnitude(rows), max(-low, high)
     # Small values alone are no sign of a mistake: most rows of counts lie far below the largest.

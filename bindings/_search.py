@@ -19,7 +19,7 @@ _Hits = NDArray[np.int32]
 
 _INT32_MAX = 2**31 - 1
 _MAX_CODE_BYTES = 1 << 18
-# A native call compares about this many bytes: some milliseconds, which repays a thread.
+# A native call compares about this many bytes. That takes milliseconds, enough to use a thread.
 _BYTES_PER_CALL = 1 << 30
 # The runtime scans this many queries at once.
 _QUERY_BLOCK = 32
@@ -136,7 +136,7 @@ def match(
     return_distances: bool = False,
     n_jobs: int | None = None,
 ) -> Indices | tuple[Indices, Distances]:
-    """Pair each code of `a` with its nearest in `b`, and keep the pairs that look right.
+    """Pair each code of `a` with its nearest in `b`, and keep the pairs that pass the tests below.
 
     Parameters
     ----------

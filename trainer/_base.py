@@ -1,4 +1,4 @@
-"""What every method shares as a scikit-learn transformer."""
+"""The scikit-learn transformer from which every method derives."""
 
 import os
 import warnings
@@ -29,7 +29,7 @@ from halfhash.trainer._parameters import Seed, as_seed
 
 
 class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
-    """A method gives its name in `_method`, stores its parameters, and implements `_learn`."""
+    """A subclass sets its name in `_method`, stores its parameters, and implements `_learn`."""
 
     _method: str
     n_bits: int
@@ -38,10 +38,13 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
 
     @abstractmethod
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        """The bits for finite rows of a runtime type. Its `training` joins the common record."""
+        """Learn the bits. `X` is finite and has a type that the runtime takes.
+
+        The result's `training` entries are added to the model's training record.
+        """
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
-        """An estimate of the arrays that `_learn` holds at once, apart from those of fixed size."""
+        """The peak memory of `_learn`, leaving out arrays of fixed size."""
         return {}
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
@@ -60,14 +63,14 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
         return self
 
     def _fit(self, X: ArrayLike, y: Any) -> NDArray[np.float64]:
-        """Set the fitted attributes, and return each bit's share of ones."""
+        """Set the fitted attributes, and return each bit's fraction of ones."""
         check_bits(self._requested_bits)
         seed, threads = as_seed(self.random_state), thread_count(self.n_jobs)
         self._check_memory(X)
         rows = self._rows(X, reset=True)
         check_features(rows.shape[1])
         value_range = _value_range(rows)
-        # BLAS's sums depend on its thread count. Methods spread fixed blocks over threads instead.
+        # BLAS's rounding depends on its thread count, so methods run fixed blocks in parallel.
         with threadpool_limits(1, "blas"):
             spec = self._learn(rows, y, np.random.default_rng(seed), threads)
         record = {
@@ -102,7 +105,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
         return tags
 
     def _check_memory(self, X: ArrayLike) -> None:
-        """Before `X` is read or converted, since it may be a mapped file larger than memory."""
+        """Call this before reading or converting `X`, which may be a very large mapped file."""
         shape: tuple[int, ...] = getattr(X, "shape", ())
         if len(shape) != 2 or not all(shape) or hasattr(X, "toarray"):
             return
@@ -110,7 +113,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
         try:
             estimate = {advice: int(size) for advice, size in self._estimate_memory(*shape).items()}
         except (TypeError, ValueError, OverflowError):
-            return  # A parameter is not a number, which `_learn` goes on to explain.
+            return  # A parameter is not a number, and `_learn` will report that.
         if getattr(X, "dtype", np.dtype(object)) not in RUNTIME_TYPES:
             estimate = add_estimates(estimate, {FEWER_ROWS: 4 * shape[0] * shape[1]})
         check_memory(estimate)
@@ -118,7 +121,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
     def _rows(self, X: ArrayLike, *, reset: bool) -> Rows:
         _check_shape(X)
         checked = validate_data(self, X, reset=reset, ensure_all_finite=False)
-        # scikit-learn drops a mask in silence, and `as_rows` refuses it.
+        # scikit-learn silently drops a mask. Passing `X` itself lets `as_rows` refuse it.
         return as_rows(X if np.ma.is_masked(X) else checked)
 
     def _parameters(self) -> dict[str, Any]:
@@ -134,7 +137,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
 
 
 def _check_shape(X: ArrayLike) -> None:
-    """The commonest mistakes, for which scikit-learn's message is long or prints the array."""
+    """Catch the common mistakes for which scikit-learn's message is long or prints the array."""
     if isinstance(X, str | os.PathLike):
         raise TypeError("Expected rows of features. To read a file, use halfhash.data.read.")
     shape = (0,) if X is None else getattr(X, "shape", None)
@@ -155,7 +158,7 @@ def _value_range(rows: Rows) -> tuple[float, float]:
 
 
 def _rounded(balance: NDArray[np.float64]) -> list[float]:
-    """Four places keep the record small. Only a stuck bit may read 0 or 1."""
+    """Round to four decimals to keep the record small. Only a constant bit gives 0 or 1."""
     kept = np.where(balance % 1 == 0, balance, balance.clip(1e-4, 1 - 1e-4))
     return [round(share, 4) for share in kept.tolist()]
 

@@ -21,16 +21,16 @@ Bit = NDArray[np.bool_]
 
 _ANCHORS_PER_BIT = 50
 _PAIRS_PER_ROW = 32
-# Thresholds closer than this, for weights of length 1, are one threshold to float32.
+# Thresholds closer than this, for weights of length 1, are equal in float32.
 _MIN_GAP = 1e-5
 
 
 class BRE(Hasher):
     """Binary Reconstructive Embeddings (Kulis and Darrell, NIPS 2009).
 
-    It lowers the sum of `(target - Hamming distance / n_bits)^2` over chosen pairs of rows. Each
-    bit weighs 50 anchors, at first at random. A sweep sets one random weight of each bit to its
-    exact optimum.
+    It minimises the sum of `(target - Hamming distance / n_bits)^2` over sampled pairs of rows.
+    Each bit is a weighted sum over 50 anchors, with random initial weights. A sweep of coordinate
+    descent sets one random weight of each bit to its exact optimum.
 
     Without labels it needs no clusters: rows are centred and scaled to length 1, and a random
     pair's target is its squared distance over the largest. With labels it learns from the labelled
@@ -39,27 +39,27 @@ class BRE(Hasher):
     It follows the method's MATLAB program, `BRE.m`, and its demo, with these departures:
 
     - The kernel is an RBF, not linear after PCA, with sigma the median distance between anchors.
-      It is centred over the rows and over a bit's anchors, which stands for centring the data.
+      It is centred over the rows and over a bit's anchors, which replaces centring the data.
     - Bits draw their anchors from one pool of `n_anchors`, to keep the model small.
-    - There are 32 pairs for each row, not 5% of the rows. With labels, half are alike if there
-      are enough, and rows are sampled eight of a class at a time.
+    - There are 32 pairs for each row, not 5% of the rows. With labels, half of the pairs are
+      similar if there are enough, and rows are sampled in groups of eight from one class.
     - It stops after `n_iter` sweeps, not when a sweep gains little.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_anchors : int
-        Most rows that the model keeps as anchors. It takes `4 * n_anchors * (features + n_bits)`
-        bytes.
+        Maximum number of rows kept as anchors. The model takes
+        `4 * n_anchors * (features + n_bits)` bytes.
     max_rows : int
-        Most rows to learn from. Memory grows with its square.
+        Maximum number of rows to learn from. Memory grows with its square.
     n_iter : int
-        Sweeps over the bits.
+        Number of sweeps over the bits.
     random_state : int, RandomState, Generator or None
-        Seed of the samples and the first weights. None gives a new one each time.
+        Seed of the samples and the initial weights. None draws a new seed.
     n_jobs : int or None
-        Threads for encoding. None is every core. The model does not depend on it.
+        Number of threads for encoding. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -114,7 +114,7 @@ class BRE(Hasher):
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """The codes of rows `first[k]` and `second[k]` should differ in `targets[k]` of their bits."""
+    """Rows `first[k]` and `second[k]` have the target distance `targets[k]`, from 0 to 1."""
 
     first: Indices
     second: Indices
@@ -155,7 +155,7 @@ def fit_weights(
     sums = np.array(
         [(w - w.mean()) @ columns[subset] for w, subset in zip(W, anchors, strict=True)]
     )
-    # Target less Hamming distance, in bits.
+    # Each pair's target minus its Hamming distance, in bits.
     errors = n_bits * pairs.targets - sum(pairs.split_by(row > 0) for row in sums)
     with task("Fitting bits", n_iter) as advance:
         for _ in range(n_iter):
@@ -176,7 +176,7 @@ def fit_weights(
 
 
 def best_change(sums: Floats, slopes: Floats, pairs: Pairs, errors: Floats) -> float:
-    """The t for which the bit `sums + t * slopes > 0` costs least, given the others' `errors`."""
+    """The t that minimises the cost of the bit `sums + t * slopes > 0`, given the other bits."""
     cuts = thresholds(sums, slopes)
     order = np.argsort(cuts, kind="stable")
     initial_bit = np.where(slopes == 0, sums > 0, slopes < 0)
@@ -189,7 +189,7 @@ def best_change(sums: Floats, slopes: Floats, pairs: Pairs, errors: Floats) -> f
     best = np.argmin(open_costs)
     if open_costs[best] >= costs[np.searchsorted(cuts, 0)]:
         return 0.0
-    # The middle of the interval, or of its near end if it is wide: one weight must not swamp all.
+    # Take the interval's midpoint, or stay near its closer end, so that no weight dominates.
     low, high = edges[best], edges[best + 1]
     return float(np.clip(0, low + (margin := min(high - low, 1) / 2), high - margin))
 

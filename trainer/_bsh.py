@@ -34,34 +34,34 @@ class BSH(TwoStep):
 
     - Equation 23 is the optimum of the bound, `tr(E[uu'] E[vv'])`, not a product of traces.
     - The ridge regression is onto the rounded codes, not the means, which ranks held-out rows
-      better. Its term is chosen by generalised cross-validation.
+      better. Its penalty is chosen by generalised cross-validation.
     - Bits are ordered for Hamming ranking, since ARD's order is no better than chance.
     - With int8 weights the features keep their common scale, and are only centred.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     order : "rank", "ard" or "none"
         The order of the bits, and so what `Model.truncate` keeps: chosen as by `half-rank`, by
         rising gamma as in the paper, or as learned. The bits themselves are the same.
     n_columns : int
-        Rows sampled as columns of the similarity matrix: the paper's m.
+        Number of rows sampled as columns of the similarity matrix: the paper's m.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     weights : "auto", "int8" or "float32"
         How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the start, the columns and k-means. None gives a new one each time.
+        Seed of the initialisation, the columns and k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
     model_ : Model
     codes_ : uint8 array of shape (rows, n_bytes)
-        The learned codes of the training rows. As a database they serve better than encoded ones.
+        The learned codes of the training rows. They make a better database than encoded rows.
     gamma_ : array of shape (n_bits,)
         Each bit's expected ARD precision, in the model's order.
 
@@ -126,7 +126,7 @@ def infer(sets: TagSets, columns: Indices, start: Floats, threads: int) -> tuple
 
     `columns` are the sampled rows' sets, and `start` their random means. Every xi starts at 0, so a
     row's posterior depends on its tag set alone, and after the first iteration all share one
-    covariance. The second's covariances are made a few at a time and never kept.
+    covariance. The second iteration's covariances are computed in blocks and not stored.
     """
     n_columns, n_bits = start.shape
     counts, step = sets.counts, max(1, _BLOCK_VALUES // n_columns)
@@ -144,7 +144,7 @@ def infer(sets: TagSets, columns: Indices, start: Floats, threads: int) -> tuple
     V = first[columns]
 
     def second_iteration(part: slice) -> Floats:
-        """Replaces the means in place, and returns their share of equation 28."""
+        """Replaces the means in place, and returns their terms of equation 28."""
         weights = -2 * _lambda(_xi(first[part], shared, start))
         covariances = _covariances(prior, weights, V, shared)
         first[part] = np.einsum("sij,sj->si", covariances, _evidence(sets, part, columns, V))
@@ -160,7 +160,7 @@ def infer(sets: TagSets, columns: Indices, start: Floats, threads: int) -> tuple
 
 
 def _evidence(sets: TagSets, part: slice, columns: Indices, V: Floats) -> Floats:
-    """The sum in equation 32, for each of some sets."""
+    """The sum in equation 32, for each tag set in `part`."""
     return np.asarray((sets.similar(part, columns) - 0.5) @ V)
 
 
@@ -180,7 +180,7 @@ def _covariances(prior: Floats, weights: Floats, V: Floats, covariance_of_v: Flo
 
 
 def _xi(means: Floats, covariance: Floats, V: Floats) -> Floats:
-    """Equation 23, as the root of tr(E[uu'] E[vv']), while each v has covariance I."""
+    """Equation 23, as the square root of tr(E[uu'] E[vv']), while each v has covariance I."""
     of_u = np.square(means).sum(axis=1) + np.trace(covariance)
     return np.asarray(
         np.sqrt(of_u[:, None] + (V @ covariance * V).sum(axis=1) + (means @ V.T) ** 2)
@@ -188,7 +188,7 @@ def _xi(means: Floats, covariance: Floats, V: Floats) -> Floats:
 
 
 def _lambda(xi: Floats) -> Floats:
-    """Equation 10. Here xi is above 0, as a covariance's trace is."""
+    """Equation 10. xi is positive, because it includes the trace of a covariance."""
     return -np.tanh(xi / 2) / (4 * xi)
 
 

@@ -1,4 +1,4 @@
-"""CCA-ITQ: the directions that best follow the labels, rotated as in ITQ."""
+"""CCA-ITQ: the directions most correlated with the labels, rotated as in ITQ."""
 
 from typing import Any
 
@@ -23,17 +23,17 @@ from halfhash.trainer._parameters import Seed, check_count
 _RIDGE = 1e-4
 _MAX_FEATURES, _AXES_OF_WIDE_ROWS = 2_048, 512
 _BLOCK_ROWS = 1_024
-# A correlation below this is the rounding of float32 rows.
+# A correlation below this is float32 rounding error.
 _MIN_CORRELATION = 1e-6
 
 
 class CCAITQ(Hasher):
     """Iterative quantisation of the canonical directions (Gong and Lazebnik, CVPR 2011).
 
-    Canonical correlation analysis finds the directions of the features that best follow the
+    Canonical correlation analysis finds the directions of the features most correlated with the
     classes or tags. Each is scaled by its correlation, and ITQ's rotation turns them into bits.
-    There are fewer directions than classes, so a long code on few classes repeats itself: with
-    two classes, every bit says the same.
+    There are fewer directions than classes, so a long code on few classes is redundant: with two
+    classes, every bit carries the same information.
 
     Departures from the authors' program (`cca.m`):
 
@@ -42,24 +42,24 @@ class CCAITQ(Hasher):
     - Directions with no correlation are dropped. The rotation maps the rest into a space of
       `n_bits`, so there may be more bits than tags or features.
     - Rows whose class is unknown serve only to centre and to rotate.
-    - The 2,048 commonest classes or tags are used, and past 2,048 features, the first 512
-      principal components.
+    - The 2,048 most frequent classes or tags are used, and above 2,048 features, the first
+      512 principal components.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_iter : int
-        Rounds of updating the codes and then the rotation. 0 leaves the rotation random.
+        Number of alternating updates of the codes and the rotation. 0 keeps the random rotation.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     weights : "auto", "int8" or "float32"
         How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the first rotation and of k-means. None gives a new one each time.
+        Seed of the initial rotation and of k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -112,7 +112,7 @@ class CCAITQ(Hasher):
 
 
 def canonical_axes(rows: CentredRows, tags: sparse.csr_array, rng: np.random.Generator) -> Floats:
-    """The columns r w, by falling r, where `Cxy Cyy^-1 Cyx w = r^2 Cxx w` and `w' Cxx w = 1`.
+    """The columns r w, by decreasing r, where `Cxy Cyy^-1 Cyx w = r^2 Cxx w` and `w' Cxx w = 1`.
 
     With both sides whitened, r and w are the singular values and vectors of Cxy.
     """

@@ -12,40 +12,40 @@ from halfhash.trainer._parameters import Seed, check_count
 from halfhash.trainer._two_step import TwoStep
 
 _ALTERNATIONS = 3
-# A vote nearer to zero than this is the rounding of a tie.
+# A vote closer to zero than this is a tie, up to rounding error.
 _TIE = 1e-5
 
 
 class COSDISH(TwoStep):
     """Column sampling based discrete supervised hashing (Kang, Li and Zhou, AAAI 2016).
 
-    It seeks codes B of 1 and -1 with `B B'` near `n_bits * S`. Each round samples some columns of
-    S, and three times sets the sampled rows' codes, a bit at a time, and then all the others'. It
-    suits a few large classes. That last step sets each bit of a row apart from the rest, so with a
-    few tags that overlap freely `LFH` does better.
+    It seeks codes B of 1 and -1 with `B B'` near `n_bits * S`. Each iteration samples some columns
+    of S, and alternates three times between solving for the sampled rows' codes, one bit at a time,
+    and for all other rows' codes. It suits a few large classes. The second step sets each bit of a
+    row independently of its other bits, so `LFH` does better on a few tags that overlap freely.
 
     The steps follow the authors' MATLAB code. The solver for one bit, and the negative weight of
     dissimilar pairs, are as in Jiang and Li's later code for DDSH. The departures are:
 
-    - There is one column a bit, but from 8 to 128 of them, and from at most half the rows.
-    - The ridge term is chosen by generalised cross-validation.
+    - It samples `n_bits` columns, clipped to 8..128 and to half the number of rows.
+    - The ridge penalty is chosen by generalised cross-validation.
     - The map to the codes is always linear: the paper's boosted trees are left out.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_iter : int
-        Rounds, each with a new sample of columns.
+        Number of iterations, each with a new sample of columns.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     weights : "auto", "int8" or "float32"
         How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the start, the columns and k-means. None gives a new one each time.
+        Seed of the initialisation, the columns and k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -120,7 +120,7 @@ def alternate(B: NDArray[np.int8], columns: SimilarityColumns, threads: int) -> 
 
 
 def _sampled_codes(S_sampled: Floats, SB: Floats, BB: Floats) -> Floats:
-    """Each bit fits what the bits before it leave of `n_bits * S`.
+    """The sampled rows' codes. Each bit fits the residual of `n_bits * S` after the earlier bits.
 
     `S_sampled` is S between the sampled rows. Over the other rows, `SB` is S'B and `BB` B'B.
     """

@@ -18,29 +18,29 @@ from halfhash.trainer._selection.jsd import select_by_jsd
 
 
 class HalfJSD(Hasher):
-    """Tests `x[i] > x[j]` that each tell most about the labels, given the bits before them.
+    """Tests `x[i] > x[j]` chosen greedily for their mutual information with the labels.
 
     This is `rhalf-jsd`, Algorithm 1 of the JSD paper (ICCV 2013) over the tests of its section
-    4.4. Once no test can tell more, later bits are those that say most about the labels by
-    themselves and overlap least with the bits taken. No test is taken twice.
+    4.4. Once no test adds information, later bits are those most relevant to the labels on
+    their own and least redundant with the bits already chosen. No test is chosen twice.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_candidates : int or None
-        Tests drawn at random to choose from. None is every test for up to 1,024 features, and
-        32,768 of them for more.
+        Number of random tests to choose from. None uses every test for up to 1,024 features,
+        and 32,768 tests above that.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     min_cell_share : float
         The early stop: rows that share a code are left out of the search once they hold less
-        than this share of the labels.
+        than this fraction of the labels.
     random_state : int, RandomState, Generator or None
-        Seed of the samples and of k-means. None gives a new one each time.
+        Seed of the samples and of k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------

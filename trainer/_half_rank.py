@@ -18,27 +18,27 @@ from halfhash.trainer._selection.ranking import select_by_ranking
 
 
 class HalfRank(Hasher):
-    """Tests `x[i] > x[j]` that each do most to rank a row's own class before the others.
+    """Tests `x[i] > x[j]` chosen greedily to rank a row's own class before the others.
 
     This is `half-rank`, the default method. Each test is chosen for the triplets of rows that the
-    bits before it still rank badly, so every prefix is a good code. No test is taken twice.
+    bits before it still rank badly, so every prefix is a good code. No test repeats.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_triplets : int
-        Triplets drawn for each bit. Time grows in step, and quality slowly.
+        Number of triplets drawn for each bit. Time grows linearly with it, and quality slowly.
     n_candidates : int or None
-        Tests drawn at random to choose from. None is every test for up to 1,024 features, and
-        32,768 of them for more.
+        Number of random tests to choose from. None uses every test for up to 1,024 features,
+        and 32,768 tests above that.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     random_state : int, RandomState, Generator or None
-        Seed of the samples and of k-means. None gives a new one each time.
+        Seed of the samples and of k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------

@@ -18,25 +18,25 @@ class ITQ(Hasher):
     """Iterative quantisation of the principal components (Gong and Lazebnik, CVPR 2011).
 
     Labels are ignored. The paper needs a component for each bit. With more bits than the rows
-    have dimensions, the rotation here maps all the components into a space of `n_bits`. Past
+    have dimensions, the rotation here maps all the components into a space of `n_bits`. Above
     2,048 features the components are approximate.
 
-    Each round is the paper's Procrustes step, which lowers the loss. FAISS's rounds may raise it,
-    so the two give different codes. The rounds do not help everywhere: on the bundled SIFT tracks,
-    `n_iter=0` ranks better than either.
+    Each iteration is the paper's Procrustes step, which lowers the loss. FAISS's iterations may
+    raise it, so the two give different codes. Iterating does not always help: on the bundled SIFT
+    tracks, `n_iter=0` ranks better than either.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_iter : int
-        Rounds of updating the codes and then the rotation. 0 leaves the rotation random.
+        Number of alternating updates of the codes and the rotation. 0 keeps the random rotation.
     weights : "auto", "int8" or "float32"
         How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the first rotation. None gives a new one each time.
+        Seed of the initial rotation. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------

@@ -25,8 +25,8 @@ _SHARED = {"n_bits": None, "n_clusters": None, "weights": "auto"}
 class JSD(Hasher):
     """The `-jsd` form of a method: sections 4.2 and 4.3 of the JSD paper (ICCV 2013).
 
-    The estimator's `n_bits` bits join random projections through the mean as candidates, and
-    Algorithm 1 chooses `n_bits` of them all. Once no candidate can tell more of the labels, later
+    The candidates are the estimator's `n_bits` bits and random hyperplanes through the mean.
+    Algorithm 1 chooses `n_bits` of them. Once no candidate adds information about the labels, later
     bits follow the rule of `HalfJSD`. The model records which bits came from the estimator.
 
     Parameters
@@ -34,21 +34,21 @@ class JSD(Hasher):
     estimator : a transformer of `halfhash.trainer`
         It is copied, and trained with the seed and the threads given here.
     n_bits : int or None
-        Length of the code. None is the estimator's.
+        Number of bits in the code. None uses the estimator's `n_bits`.
     n_candidates : int
-        Random projections. Each takes one bit of memory a row.
+        Number of random projections. Each takes one bit of memory per row.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is the estimator's, or else 100,
-        or the square root of the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is the
+        estimator's, or else 100, or the square root of the row count if that is less.
     min_cell_share : float
         The early stop, as in `HalfJSD`.
     weights : "auto", "int8" or "float32"
         How linear bits are stored, the estimator's included. "auto" is the estimator's choice, or
         else int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the estimator, the projections and k-means. None gives a new one each time.
+        Seed of the estimator, the projections and k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -108,7 +108,7 @@ class JSD(Hasher):
         shared = self._shared()
         n_bits = shared["n_bits"]
         linear = Hyperplanes(CentredRows(X, threads), shared["weights"], n_bits)
-        # With the generator as it is now, the estimator learns the bits that it would alone.
+        # A copy of the unused generator makes the estimator learn the same bits as it would alone.
         own_rng = deepcopy(rng)
         labels = Labels.of(X, y, shared["n_clusters"], rng)
         estimator = self._configured(shared)
@@ -131,7 +131,7 @@ class JSD(Hasher):
         return replace(pool.take(selection.chosen), training=record)
 
     def _shared(self) -> dict[str, Any]:
-        """The value in force of each shared parameter."""
+        """The effective value of each shared parameter."""
         if not isinstance(self.estimator, Hasher) or isinstance(self.estimator, JSD):
             raise TypeError(
                 f"JSD's estimator is {self.estimator!r}. Give another method, as in JSD(ITQ())."
@@ -143,7 +143,7 @@ class JSD(Hasher):
         }
 
     def _parameters(self) -> dict[str, Any]:
-        """Flat, as `train` takes them."""
+        """The parameters of both estimators in one flat dictionary, as `train` takes them."""
         parameters = self.estimator._parameters() | super()._parameters() | self._shared()
         del parameters["estimator"]
         return parameters

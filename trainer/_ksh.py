@@ -20,14 +20,14 @@ from halfhash.trainer._parameters import Seed, check_count
 _MAX_HALVINGS = 50
 # The runtime rounds a feature by about 1e-7, a thousandth of a direction with this deviation.
 _MIN_DEVIATION = 1e-4
-# With about as many directions as rows, a bit fits any labels and says nothing of new rows.
+# With about as many directions as rows, a bit can fit any labels and does not generalise.
 _ROWS_PER_DIRECTION, _MIN_DIRECTIONS = 6, 8
 
 
 class KSH(Hasher):
     """Supervised Hashing with Kernels (Liu, Wang, Ji, Jiang and Chang, CVPR 2012).
 
-    With S = 1 for two rows that share a class or a tag and -1 otherwise, it lowers
+    With S = 1 for two rows that share a class or a tag and -1 otherwise, it minimises
     `|H H' / n_bits - S|^2` over codes H of -1 and 1, one bit at a time. A bit starts from the
     spectral relaxation and is refined by Nesterov's method on a sigmoid in place of the sign. The
     better of the two is kept. Unlabelled rows serve as anchors and to centre the kernel.
@@ -36,29 +36,29 @@ class KSH(Hasher):
 
     - The descent runs on whitened features, for a fixed `n_iter` steps in place of up to 500.
     - Only the features' strongest directions are used: one for every six labelled rows, so that
-      few labels do not overfit, and none too faint for float32.
+      few labels do not overfit, and none too weak for float32.
     - The RBF's sigma is the median distance between anchors, not the root mean square from rows
       to anchors, which one outlier can spoil. At most 10,000 rows centre the kernel.
-    - Labelled rows are sampled eight of a class at a time, so that small classes give pairs.
+    - Labelled rows are sampled in groups of eight from one class, so small classes give pairs.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_anchors : int
-        Most rows that the model keeps as anchors. It takes `4 * n_anchors * (features + n_bits)`
-        bytes.
+        Maximum number of rows kept as anchors. The model takes
+        `4 * n_anchors * (features + n_bits)` bytes.
     max_rows : int
-        Most labelled rows to learn from.
+        Maximum number of labelled rows to learn from.
     n_iter : int
-        Gradient steps for each bit. 0 keeps the spectral solution.
+        Number of gradient steps for each bit. 0 keeps the spectral solution.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     random_state : int, RandomState, Generator or None
-        Seed of the samples and of k-means. None gives a new one each time.
+        Seed of the samples and of k-means. None draws a new seed.
     n_jobs : int or None
-        Threads for encoding. None is every core. The model does not depend on it.
+        Number of threads for encoding. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -117,7 +117,7 @@ class KSH(Hasher):
 def whitening(features: Floats) -> Floats:
     """The matrix B for which the columns of `features @ B` are orthogonal, with mean square 1.
 
-    It keeps the strongest directions, one for every six rows, and none so faint that its weights
+    It keeps the strongest directions, one for every six rows, and none so weak that its weights
     would cancel in float32.
     """
     squares, directions = np.linalg.eigh(features.T @ features / len(features))
@@ -164,7 +164,7 @@ def signs(projections: Floats) -> Floats:
 
 
 def sigmoid(projections: Floats) -> Floats:
-    """phi(x) = 2 / (1 + exp(-x)) - 1, the smooth stand-in for the sign."""
+    """phi(x) = 2 / (1 + exp(-x)) - 1, a smooth approximation of the sign."""
     return np.tanh(projections / 2)
 
 
@@ -185,7 +185,7 @@ def spectral_start(KRK: Floats) -> Floats:
 
 
 def descend(K: Floats, R: Residual, a: Floats, n_iter: int) -> Floats:
-    """Nesterov's method on the smoothed cost, halving the step until it gains enough."""
+    """Nesterov's method on the smoothed cost, with a backtracking line search."""
     Ka = K @ a
     lookahead, K_lookahead, t, step = a, Ka, 1.0, 1.0
     for _ in range(n_iter):

@@ -1,4 +1,4 @@
-"""LFH: latent factors whose inner products give the odds that two rows are similar."""
+"""LFH: latent factors whose inner products give the log-odds that two rows are similar."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,38 +11,38 @@ from halfhash.trainer._linalg.hyperplanes import Weights
 from halfhash.trainer._parameters import Seed, check_count
 from halfhash.trainer._two_step import TwoStep
 
-# The prior's variance is this over the number of columns.
+# The prior's variance is this divided by the number of columns.
 _BETA = 30
 
 
 class LFH(TwoStep):
     """Latent factor hashing (Zhang, Zhang, Li and Guo, SIGIR 2014), in its stochastic form.
 
-    Two rows are similar with probability `sigmoid(u @ v / 2)`. Each round samples some columns of
-    the similarity matrix, and moves every other row's factor up the posterior. It suits a few
-    large classes. The update, its 50 rounds and its prior follow the authors' MATLAB code, with
-    these departures:
+    Two rows are similar with probability `sigmoid(u @ v / 2)`. Each iteration samples some columns
+    of the similarity matrix, and updates the other rows' factors to raise their posterior. It suits
+    a few large classes. The update, the 50 iterations and the prior follow the authors' MATLAB
+    code, with these departures:
 
     - The factors start at random, which is an option there, not at the principal components.
-    - There is one column a bit, but from 8 to 128 of them, and from at most half the rows.
-    - Factors are rounded at their means, not at zero.
-    - The ridge term is chosen by generalised cross-validation.
+    - It samples `n_bits` columns, clipped to 8..128 and to half the number of rows.
+    - Factors are thresholded at their means, not at zero.
+    - The ridge penalty is chosen by generalised cross-validation.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_iter : int
-        Rounds, each with a new sample of columns.
+        Number of iterations, each with a new sample of columns.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     weights : "auto", "int8" or "float32"
         How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the start, the columns and k-means. None gives a new one each time.
+        Seed of the initialisation, the columns and k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -89,7 +89,7 @@ class LFH(TwoStep):
 
 
 def newton_step(U: NDArray[np.float32], columns: SimilarityColumns, threads: int) -> None:
-    """Move each row of `U` that is not a column to the top of a quadratic bound on its posterior.
+    """Move each unsampled row of `U` to the maximum of a quadratic bound on its log posterior.
 
     With the columns' factors V and R = S - sigmoid(U V' / 2), the step is the gradient
     R V - U / beta times the inverse of V'V / 8 + I / beta. By Woodbury's identity it ends at

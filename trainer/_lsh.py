@@ -12,7 +12,7 @@ from halfhash.trainer._parameters import Seed
 
 
 class LSH(Hasher):
-    """Random hyperplanes (Charikar, STOC 2002): two rows differ in a bit with chance angle / pi.
+    """Random hyperplanes (Charikar, STOC 2002): a bit differs with probability angle / pi.
 
     Labels are ignored. Unlike the paper's, the planes pass through the mean of the training rows
     and not the origin, and a feature that is constant in those rows gets no weight.
@@ -20,13 +20,13 @@ class LSH(Hasher):
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     weights : "auto", "int8" or "float32"
         How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
-        Seed of the planes. None gives a new one each time.
+        Seed of the planes. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------

@@ -1,10 +1,10 @@
-"""Refuse, at its start, a training job that cannot fit in memory."""
+"""Check before training that the job fits in the available memory."""
 
 import os
 import re
 from pathlib import Path
 
-# The main arrays of a job: their bytes, under the advice that would shrink them.
+# The bytes of a job's main arrays, keyed by the advice that would shrink them.
 MemoryEstimate = dict[str, int]
 
 FEWER_ROWS = "Train on a sample of the rows"
@@ -30,7 +30,7 @@ def check_memory(estimate: MemoryEstimate) -> None:
 
 
 def free_bytes() -> int | None:
-    """The least of what the system, the container and `ulimit -v` allow, if any can be read."""
+    """The smallest of the system's, the container's and `ulimit -v`'s limits, or None."""
     limits = []
     if (available := _number("/proc/meminfo", "MemAvailable:")) is not None:
         limits.append(1024 * (available + (_number("/proc/meminfo", "SwapFree:") or 0)))

@@ -28,7 +28,7 @@ def check_choice(name: str, value: object, literal: object) -> None:
 
 
 def as_seed(random_state: Seed) -> int:
-    """The whole number that seeds this training, and will repeat it."""
+    """An integer seed, which the model records so that the training can be repeated."""
     if random_state is None or isinstance(
         random_state, np.random.RandomState | np.random.Generator
     ):
@@ -39,7 +39,7 @@ def as_seed(random_state: Seed) -> int:
 
 
 def sample_rows(n_rows: int, max_rows: int, rng: np.random.Generator) -> Indices:
-    """Up to `max_rows` different row numbers, in rising order."""
+    """Up to `max_rows` distinct row indices, in increasing order."""
     if n_rows <= max_rows:
         return np.arange(n_rows)
     return np.sort(rng.choice(n_rows, max_rows, replace=False))

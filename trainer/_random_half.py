@@ -9,7 +9,7 @@ from halfhash.trainer._base import Hasher
 from halfhash.trainer._parameters import Seed, sample_rows
 from halfhash.trainer._selection.half_tests import check_enough_tests, random_pairs
 
-# Tests drawn, and rows on which they are tried, in the search for tests that are not stuck.
+# How many tests are drawn, and on how many rows they are tried, to find tests that vary.
 _TESTS_DRAWN = 16_384
 _TRIAL_ROWS = 1_024
 
@@ -17,17 +17,17 @@ _TRIAL_ROWS = 1_024
 class RandomHalf(Hasher):
     """Random tests `x[i] > x[j]`: `rhalf`, the baseline of the JSD paper (ICCV 2013, section 4.4).
 
-    Labels are ignored. Unlike the paper, it passes over a test that never varies in a sample of
+    Labels are ignored. Unlike the paper, it skips a test that is constant in a sample of
     the training rows, as long as others are left.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     random_state : int, RandomState, Generator or None
-        Seed of the draw. None gives a new one each time.
+        Seed of the draw. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------

@@ -1,4 +1,4 @@
-"""SDH: codes from which a linear classifier reads the labels, and kernel bits that give them."""
+"""SDH: codes from which a linear classifier predicts the labels, with kernel hash functions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,7 +35,7 @@ _BLOCK_ROWS = 2_048
 class SDH(Hasher):
     """Supervised Discrete Hashing (Shen, Shen, Liu and Shen, CVPR 2015), with the squared loss.
 
-    With Y the 0/1 matrix of classes or tags and K the rows' RBF features, it lowers
+    With Y the 0/1 matrix of classes or tags and K the rows' RBF features, it minimises
     `|Y - B W|^2 + |W|^2 + 0.00001 |B - K P|^2` over codes B of -1 and 1. In turn, the classifier W
     and the map P are fitted by ridge regression, and B is solved for one bit at a time. A new
     row's code is the sign of its K P.
@@ -43,31 +43,31 @@ class SDH(Hasher):
     Departures from the authors' program (bd622/DiscretHashing):
 
     - The RBF's sigma is the median distance between anchors, not 0.4 on normalised rows.
-    - K is centred in place of having a constant column, so each bit cuts at its mean.
-    - Each bit of the random start is balanced. A bit that ends the same in every labelled row
-      says nothing, and is replaced by a copy of another.
+    - K is centred in place of having a constant column, so each bit's threshold is its mean.
+    - Each bit of the random initial codes is balanced. A bit that ends up constant over the
+      labelled rows is replaced by a copy of another.
     - A tag that every row has is dropped. W has no constant term, so bits would be spent on it.
-    - W and P are learned from at most `max_rows` labelled rows and the 2,048 commonest classes or
-      tags. Other labelled rows are coded given W and P, and rows of unknown class by P alone.
+    - W and P are learned from at most `max_rows` labelled rows and the 2,048 most frequent
+      classes or tags. Other labelled rows get codes from W and P, and unlabelled rows from P alone.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     n_anchors : int
-        Most rows that the model keeps as anchors. It takes `4 * n_anchors * (features + n_bits)`
-        bytes.
+        Maximum number of rows kept as anchors. The model takes
+        `4 * n_anchors * (features + n_bits)` bytes.
     max_rows : int
-        Most labelled rows to learn from. Training holds `4 * n_anchors` bytes for each.
+        Maximum number of labelled rows to learn from. Each takes `4 * n_anchors` bytes.
     n_iter : int
-        Rounds of updating the codes, and then the classifier and the map.
+        Number of alternating updates of the codes, and then of the classifier and the map.
     n_clusters : int or None
-        k-means clusters to use as classes when `y` is None. None is 100, or the square root of
-        the row count if that is less.
+        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
+        square root of the row count if that is less.
     random_state : int, RandomState, Generator or None
-        Seed of the first codes, the samples and k-means. None gives a new one each time.
+        Seed of the initial codes, the samples and k-means. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -146,7 +146,7 @@ class SDH(Hasher):
 def alternate(
     K: Features, Y: sparse.csr_array, start: Signs, n_iter: int, threads: int
 ) -> tuple[Signs, Floats, Floats]:
-    """B, W and P after `n_iter` rounds from the codes `start`."""
+    """B, W and P after `n_iter` iterations from the codes `start`."""
     B = start.copy()
 
     def total(work: Callable[[slice], NDArray[Any]]) -> Floats:

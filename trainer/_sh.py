@@ -17,16 +17,17 @@ class SH(Hasher):
     The rows are taken as uniform in their bounding box along the principal axes. The bits are the
     signs of that box's smoothest eigenfunctions, `sin(pi / 2 + k pi (t - a) / (b - a))` for mode k
     of an axis on which t runs from a to b. As in the authors' code, each bit uses one axis, and
-    an axis may give several bits. Labels are ignored. Past 2,048 features the axes are approximate.
+    an axis may give several bits. Labels are ignored. Above 2,048 features the axes are
+    approximate.
 
     Parameters
     ----------
     n_bits : int
-        Length of the code.
+        Number of bits in the code.
     random_state : int, RandomState, Generator or None
-        Seed of the approximate axes. None gives a new one each time.
+        Seed of the approximate axes. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
@@ -60,7 +61,7 @@ class SH(Hasher):
 
 
 def _bounding_box(rows: CentredRows, axes: Floats) -> tuple[Floats, Floats]:
-    """Along each axis, where the centred rows start and how far they stretch."""
+    """Along each axis, the minimum and the range of the centred rows."""
 
     def ends(block: Floats) -> Floats:
         projected = block @ axes
@@ -71,7 +72,7 @@ def _bounding_box(rows: CentredRows, axes: Floats) -> tuple[Floats, Floats]:
 
 
 def _smoothest_modes(lengths: Floats, count: int) -> tuple[Indices, Floats]:
-    """The axis and k / (b - a) of the modes of least eigenvalue, which rises with that ratio."""
+    """The axis and k / (b - a) of the modes of smallest eigenvalue, which grows with it."""
     frequencies = np.arange(1, count + 1) / lengths[:, None]
     smallest = np.argsort(frequencies, axis=None, kind="stable")[:count]
     return smallest // int(count), frequencies.ravel()[smallest]

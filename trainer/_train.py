@@ -34,11 +34,11 @@ def train(
     method : str
         See docs/methods.md.
     n_bits : int
-        Length of the code, from 1 to 4,096.
+        Number of bits in the code, from 1 to 4,096.
     random_state : int, RandomState, Generator or None
         The same seed and data give the same model. None draws a new seed.
     n_jobs : int or None
-        Threads. None is every core. The model does not depend on it.
+        Number of threads. None uses every core. The model does not depend on it.
     **params
         Parameters of the method's estimator, such as `n_clusters`.
     """
@@ -48,7 +48,7 @@ def train(
 def configure(
     method: str, n_bits: int, random_state: Seed, n_jobs: int | None, params: dict[str, Any]
 ) -> Hasher:
-    """The method's estimator. It refuses what it can without the data, which may be slow to get."""
+    """Make the method's estimator, so that names can be checked before slow data is read."""
     check_bits(n_bits)
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"There is no method {method!r}. {_suggest_method(str(method))}")

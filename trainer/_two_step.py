@@ -1,4 +1,4 @@
-"""Methods that first learn codes for the training rows from their labels, then a map to them."""
+"""Two-step hashing: learn codes from the labels, then fit hash functions to those codes."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -18,11 +18,13 @@ from halfhash.trainer._memory import FEWER_BITS, FEWER_ROWS, MemoryEstimate
 
 
 class TwoStep(Hasher):
-    """A method implements `_latent`. Its columns are rounded at their means to give `codes_`, and
-    ridge regression onto them gives the model (equations 29 to 31 of the BSH paper).
+    """The base class of BSH, LFH and COSDISH, each of which implements `_latent`.
 
-    A row of a tag matrix that has no tag takes part, as similar to no row. A row whose class is
-    unknown takes no part, and its entry in `codes_` is its encoded one.
+    The latent columns are thresholded at their means to give `codes_`, and ridge regression onto
+    those codes gives the model (equations 29 to 31 of the BSH paper).
+
+    A row of a tag matrix that has no tag counts as dissimilar to every row. A row whose class is
+    unknown is left out of training, and its entry in `codes_` comes from the model.
     """
 
     n_clusters: int | None
@@ -30,12 +32,12 @@ class TwoStep(Hasher):
 
     @abstractmethod
     def _latent(self, sets: TagSets, rng: np.random.Generator, threads: int) -> Floats:
-        """One row for each of `sets.rows`, and one column a bit."""
+        """Real-valued codes, of shape (len(sets.rows), n_bits)."""
 
     def _order_bits(
         self, spec: Spec, X: Rows, labels: Labels, rng: np.random.Generator, threads: int
     ) -> Indices:
-        """The order in which the model keeps the columns. `codes_` is still in theirs."""
+        """The permutation that puts the learned bits in the model's order."""
         return np.arange(self.n_bits)
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
@@ -48,7 +50,7 @@ class TwoStep(Hasher):
         linear = Hyperplanes(rows, self.weights, self.n_bits)
         sets.check_some_dissimilar()
 
-        learned = _rounded(self._latent(sets, rng, threads))
+        learned = _thresholded(self._latent(sets, rng, threads))
         ridge = Ridge.of(rows, rng, standardise=not linear.is_integer)
         directions, penalty = ridge.solve(learned)
         spec = Spec.of(X.shape[1], linear.bits(directions))
@@ -62,5 +64,5 @@ class TwoStep(Hasher):
         return replace(spec.take(order), training=record)
 
 
-def _rounded(latent: Floats) -> NDArray[np.bool_]:
+def _thresholded(latent: Floats) -> NDArray[np.bool_]:
     return np.asarray(latent > latent.mean(axis=0))

@@ -1,4 +1,4 @@
-"""Between a Spec and the bytes of a .hhm file (docs/format.md). The C reader does the checking."""
+"""Convert between a Spec and the bytes of a .hhm file. The C reader validates the bytes."""
 
 import hashlib
 import json
@@ -89,7 +89,7 @@ def _sections(blob: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _training_record(payload: bytes | None, n_bits: int) -> dict[str, Any]:
-    """The training record. The section is skippable, so one that makes no sense is skipped."""
+    """The training record. The section is skippable, so a malformed one is ignored."""
     try:
         record: dict[str, Any] = json.loads(payload or b"{}")
         lists = record.get("per_bit", {}).values()

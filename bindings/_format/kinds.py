@@ -146,5 +146,5 @@ class KernelBits:
 
 Bits = HalfBits | LinearBits | SineBits | KernelBits
 
-# A kind's place here is its number in the file.
+# A kind's index here is its number in the file.
 KINDS: tuple[type[Bits], ...] = (HalfBits, LinearBits, SineBits, KernelBits)

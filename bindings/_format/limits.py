@@ -1,4 +1,4 @@
-"""The sizes that a model may have."""
+"""The limits on a model's size, and their checks."""
 
 from numbers import Integral
 

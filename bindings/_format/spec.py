@@ -33,7 +33,7 @@ class Spec:
         return len(self.order)
 
     def positions(self, group: Bits) -> Indices:
-        """Where in the code the bits of `group` stand."""
+        """The positions of the bits of `group` in the code."""
         return np.flatnonzero(self.order == KINDS.index(type(group)))
 
     def take(self, bits: ArrayLike) -> Self:

@@ -1,4 +1,4 @@
-"""One blob, opened and prepared by the C runtime."""
+"""The handle of an encoder in the C runtime, and the array types that it takes."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ Rows = NDArray[Any]
 Codes = NDArray[np.uint8]
 
 RUNTIME_TYPES = tuple(np.dtype(name) for name in ("uint8", "int8", "int16", "float32"))
-# A native call takes this much input at most, so that Ctrl-C is heard and threads share evenly.
+# The input of one native call is limited, so that Ctrl-C works and threads get even loads.
 BLOCK_BYTES = 8 << 20
 _REMEDIES = {
     lib.HALFHASH_ERROR_MAGIC: "Give a .hhm file that `halfhash train` or Model.save wrote.",
@@ -33,7 +33,7 @@ def _address(pointer: Any) -> int:
 
 
 def _row_arguments(rows: Rows) -> tuple[int, Any, int, int]:
-    """The type, pointer, row count and stride of what `as_rows` gave."""
+    """The type, pointer, row count and stride of a result of `as_rows`."""
     number, n_rows = _TYPE_NUMBERS[rows.dtype], len(rows) if rows.ndim == 2 else 1
     if rows.flags.c_contiguous:
         return number, ffi.from_buffer(_BYTES, rows), n_rows, rows.shape[-1] * rows.itemsize
@@ -46,7 +46,7 @@ def sampled_magnitude(rows: Rows) -> float:
 
 
 class Encoder:
-    """Owns the memory that the runtime's pointers lead into."""
+    """Opens a model's bytes, and keeps alive the memory that the C encoder points into."""
 
     def __init__(self, blob: bytes, cpu: int) -> None:
         self._blob = ffi.from_buffer(blob)
@@ -73,7 +73,7 @@ class Encoder:
         self.try_fast_encode = Shortcut(call, _address(self._handle), *sizes).encode
 
     def encode(self, rows: Rows, codes: Codes) -> bool:
-        """Fill `codes` from what `as_rows` gave. False if a value is not finite."""
+        """Fill `codes` from a result of `as_rows`. Return False if a value is not finite."""
         status = lib.glue_encode(
             self._handle, *_row_arguments(rows), ffi.from_buffer(_BYTES, codes)
         )
@@ -81,7 +81,7 @@ class Encoder:
         return not status
 
     def encode_singly(self, rows: Rows, codes: Codes) -> None:
-        """As `encode`, with one C call a row and no check for NaN."""
+        """As `encode`, with one C call per row and no check for NaN."""
         target = ffi.from_buffer(_BYTES, codes)
         status = lib.glue_encode_singly(self._handle, *_row_arguments(rows), target, self.n_bytes)
         assert not status, status_message(status)

@@ -1,4 +1,4 @@
-"""Which kernels this CPU can run, and which one the user has pinned."""
+"""The choice of kernel: the runtime's routines for one instruction set, such as AVX2."""
 
 import os
 
@@ -8,7 +8,7 @@ CPU_FEATURES: int = lib.glue_cpu_features()
 
 
 def _masks() -> dict[str, int]:
-    """The best kernel may use every feature. A slower one gets only those that it needs."""
+    """Each kernel's CPU feature mask. The fastest gets every feature, others only their own."""
     masks, kernel = {}, lib.glue_kernels()
     while kernel.name:
         if CPU_FEATURES & kernel.needs == kernel.needs:

@@ -1,5 +1,5 @@
 # cython: language_level=3
-"""Encode a plain array in one step. For a few rows, a call through cffi is most of the time."""
+"""The fast path of `Model.encode`. For a few rows, cffi's overhead would be most of the time."""
 
 cimport numpy as np
 from libc.stdint cimport uint8_t, uintptr_t

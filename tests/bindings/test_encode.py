@@ -2,13 +2,13 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pytest
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
 from halfhash.bindings import available_kernels
+from tests.bindings.array_forms import FORMS
 from tests.support import oracle
 from tests.support.models import DTYPES, half_model, random_rows
 
@@ -30,27 +30,6 @@ def test_every_kernel_matches_the_definition(kernel, dtype, n_features, n_bits, 
     expected = oracle.encode(model._spec, rows)
     np.testing.assert_array_equal(model.encode(rows), expected, strict=True)
     np.testing.assert_array_equal(model._encode_singly(rows), expected)
-
-
-def unaligned(rows):
-    return np.frombuffer(b"\0" + rows.tobytes(), rows.dtype, offset=1).reshape(rows.shape)
-
-
-FORMS = {
-    "spaced rows": lambda x: np.hstack([x, x])[:, :128],
-    "every other row": lambda x: np.repeat(x, 2, axis=0)[::2],
-    "every other column": lambda x: np.repeat(x, 2, axis=1)[:, ::2],
-    "reversed": lambda x: x[::-1].copy()[::-1],
-    "Fortran order": np.asfortranarray,
-    "read-only and unaligned": lambda x: unaligned(x.astype(np.float32)),
-    "list": np.ndarray.tolist,
-    "DataFrame": pd.DataFrame,
-    "nullable DataFrame": lambda x: pd.DataFrame(x).astype("Int64"),
-    **{
-        name: lambda x, name=name: x.astype(name)
-        for name in (">f4", ">i2", "float16", "float32", "float64", "int64", "uint16", "object")
-    },
-}
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -1,11 +1,11 @@
-"""What users hand to models that, unlike HALF's, depend on the values and not only their order."""
+"""Inputs to projection models, whose bits depend on the values and not only on their order."""
 
 import numpy as np
 import pytest
 
 from halfhash import Model
 from halfhash.bindings import LinearBits, Spec
-from tests.bindings.test_encode import FORMS
+from tests.bindings.array_forms import FORMS
 from tests.support import oracle
 from tests.support.models import MAKERS, byte_rows
 

@@ -21,29 +21,18 @@ from sklearn.utils.validation import check_is_fitted
 import halfhash
 from halfhash._progress import shown_by
 from halfhash.trainer import METHODS, configure
-
-RNG = np.random.default_rng(0)
-Y = RNG.integers(4, size=300)
-X = (RNG.integers(100, size=(4, 70))[Y] + RNG.integers(150, size=(300, 70))).astype(np.uint8)
+from tests.trainer.quick import X, Y, quick_parameters, train
 
 every_method = pytest.mark.parametrize("method", METHODS)
 choosing_methods = pytest.mark.parametrize("method", ["half-rank", "rhalf-jsd"])
 
 
-def brief(method):
-    """Parameters that cut a method's long loops short."""
-    known = {name.rpartition("__")[2]: v for name, v in METHODS[method]().get_params().items()}
-    return {name: n for name, n in {"n_iter": 3, "n_candidates": 100}.items() if known.get(name)}
-
-
-def train(rows, y, method, *arguments, **options):
-    return halfhash.train(rows, y, method, *arguments, **options, **brief(method))
-
-
 @every_method
 @pytest.mark.filterwarnings("ignore:.*bits are stuck")
 def test_it_passes_the_checks_of_scikit_learn(method):
-    estimator_checks.check_estimator(configure(method, 2, 0, None, brief(method)), on_skip=None)
+    estimator_checks.check_estimator(
+        configure(method, 2, 0, None, quick_parameters(method)), on_skip=None
+    )
 
 
 @pytest.mark.parametrize("method", ["half-rank", "itq-jsd", "bsh"])
@@ -59,12 +48,12 @@ def test_it_passes_the_checks_of_scikit_learn(method):
 )
 @pytest.mark.filterwarnings("ignore:.*(bits are stuck|feature names)")
 def test_it_passes_the_checks_of_data_frames_that_check_estimator_leaves_out(method, check):
-    check(method, configure(method, 2, 0, None, brief(method)))
+    check(method, configure(method, 2, 0, None, quick_parameters(method)))
 
 
 @every_method
 def test_a_fit_that_fails_leaves_the_estimator_as_it_was(method):
-    fitted = configure(method, 9, 0, None, brief(method)).fit(X, Y)
+    fitted = configure(method, 9, 0, None, quick_parameters(method)).fit(X, Y)
     fresh, before = clone(fitted), pickle.dumps(fitted)
     for hasher in (fitted, fresh):
         with pytest.raises(ValueError, match="Row 0 "):
@@ -76,14 +65,14 @@ def test_a_fit_that_fails_leaves_the_estimator_as_it_was(method):
 
 @every_method
 def test_only_the_documented_attributes_are_public(method):
-    hasher = configure(method, 9, 0, None, brief(method)).fit(X, Y)
+    hasher = configure(method, 9, 0, None, quick_parameters(method)).fit(X, Y)
     public = {name for name in vars(hasher) if not name.startswith("_")} - {"n_features_in_"}
     assert public == set(re.findall(r"^ *(\w+) : ", type(hasher).__doc__, re.MULTILINE))
 
 
 @every_method
 def test_a_pickle_names_no_private_module(method):
-    fitted = configure(method, 9, 0, None, brief(method)).fit(X, Y)
+    fitted = configure(method, 9, 0, None, quick_parameters(method)).fit(X, Y)
     assert set(re.findall(rb"halfhash[.\w]*", pickle.dumps(fitted))) == {
         b"halfhash",
         b"halfhash.trainer",
@@ -124,7 +113,7 @@ def test_the_record_is_enough_to_repeat_the_training(method, seed):
 
 @every_method
 def test_it_works_in_a_pipeline(method):
-    hasher = configure(method, 33, 0, None, brief(method))
+    hasher = configure(method, 33, 0, None, quick_parameters(method))
     assert make_pipeline(hasher, LogisticRegression()).fit(X, Y).score(X, Y) > 0.8
     bits = hasher.transform(X)
     assert bits.shape == (300, len(hasher.get_feature_names_out())) == (300, 33)

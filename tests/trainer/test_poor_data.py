@@ -1,4 +1,4 @@
-"""Every method meets poor data with a sound model, a report of its stuck bits, or a refusal."""
+"""On degenerate data, every method gives a valid model and reports its stuck bits, or refuses."""
 
 import re
 import warnings
@@ -6,7 +6,8 @@ import warnings
 import numpy as np
 import pytest
 
-from tests.trainer.test_methods import METHODS, X, Y, train
+from halfhash.trainer import METHODS
+from tests.trainer.quick import X, Y, train
 
 CASES = {
     "constant columns": (np.hstack([X[:, :20], np.full((300, 20), 7)]), Y),

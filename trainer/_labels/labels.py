@@ -50,7 +50,7 @@ class Labels:
         return int(self.classes.max()) + 1
 
     def matrix(self, n_rows: int, dtype: DTypeLike) -> sparse.csr_array:
-        """0 or 1 for each row and class."""
+        """The 0/1 indicator matrix, of shape (rows, classes)."""
         ones = np.ones(len(self.rows), dtype)
         return sparse.csr_array((ones, (self.rows, self.classes)), (n_rows, self.n_classes))
 
@@ -62,12 +62,12 @@ class Labels:
 
 
 def is_tag_matrix(y: Any, n_rows: int) -> bool:
-    """If so, to have no tag is a label too. Otherwise a row with no class is unknown."""
+    """In a tag matrix a row with no tag is still labelled. A row with no class is unlabelled."""
     return y is not None and as_label_array(y, n_rows).ndim == 2
 
 
 def cluster(X: Rows, n_clusters: int | None, rng: np.random.Generator) -> Indices:
-    """The cluster of each row. By default there are 100, or the root of the row count if fewer."""
+    """The cluster of each row. By default there are 100, or sqrt(rows) if that is less."""
     if n_clusters is None:
         n_clusters = min(_MAX_DEFAULT_CLUSTERS, isqrt(len(X)))
     if n_clusters > len(X):
@@ -76,7 +76,7 @@ def cluster(X: Rows, n_clusters: int | None, rng: np.random.Generator) -> Indice
         )
     sample = X[sample_rows(len(X), _ROWS_PER_CLUSTER * n_clusters, rng)].astype(np.float64)
     kmeans = KMeans(n_clusters, max_iter=25, copy_x=False, random_state=int(rng.integers(2**32)))
-    # One thread, since with more the order of k-means's sums, and so its result, varies.
+    # With several threads, k-means sums in a varying order and its result is not repeatable.
     with task("Clustering", 2) as advance, threadpool_limits(1), warnings.catch_warnings():
         # Duplicate rows may leave some clusters empty, which does no harm.
         warnings.simplefilter("ignore", ConvergenceWarning)

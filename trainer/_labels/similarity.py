@@ -12,7 +12,7 @@ from halfhash.bindings import Indices
 from halfhash.trainer._labels.labels import Labels
 
 _ROWS_PER_DRAW = 8
-# Rows go to the threads in blocks of a fixed size, so their number changes no result.
+# Blocks have a fixed size, so that the number of threads does not change the result.
 BLOCK_ROWS = 2_048
 # Fewer columns say too little about the classes, and COSDISH's work grows with their cube.
 _MIN_COLUMNS, _MAX_COLUMNS = 8, 128
@@ -20,7 +20,7 @@ _MIN_COLUMNS, _MAX_COLUMNS = 8, 128
 
 @dataclass(frozen=True, eq=False)
 class TagSets:
-    """Some training rows, grouped by their labels. Row `rows[i]` has the set `of_row[i]`."""
+    """Training rows, grouped by their labels. Row `rows[i]` has the set `set_of_row[i]`."""
 
     rows: Indices
     set_of_row: Indices
@@ -28,7 +28,7 @@ class TagSets:
 
     @classmethod
     def of(cls, labels: Labels, rows: Indices) -> Self:
-        """A row that has no label gets the empty set, which is similar to none, itself included."""
+        """A row that has no label gets the empty set, which is not even similar to itself."""
         tags = labels.matrix(max(labels.rows.max(), rows.max()) + 1, np.float32)[rows]
         raw, ends = tags.indices.tobytes(), (tags.indptr * tags.indices.itemsize).tolist()
         numbers: dict[bytes, int] = {}
@@ -48,7 +48,7 @@ class TagSets:
     def similar(
         self, first_sets: Indices | slice, second_sets: Indices | slice
     ) -> NDArray[np.bool_]:
-        """Whether each of these sets shares a tag with each of those."""
+        """Whether each of the first sets shares a tag with each of the second."""
         return np.asarray((self.tags[first_sets] @ self.tags[second_sets].T).astype(bool).toarray())
 
     def check_some_dissimilar(self) -> None:
@@ -82,7 +82,7 @@ class SimilaritySample:
 
 
 def _sample_by_class(labels: Labels, max_rows: int, rng: np.random.Generator) -> Indices:
-    """Random rows, drawn a few of a class at a time so that small classes still give pairs."""
+    """Random rows, drawn in groups from one class so that small classes still give pairs."""
     order = np.lexsort((rng.random(len(labels.rows)), labels.classes))
     classes = labels.classes[order]
     place = np.arange(len(order)) - np.searchsorted(classes, classes)
@@ -94,14 +94,17 @@ def _sample_by_class(labels: Labels, max_rows: int, rng: np.random.Generator) ->
 
 @dataclass(frozen=True, eq=False)
 class SimilarityColumns:
-    """`similar[i, j]` says whether row `i` shares a label with row `rows[j]`."""
+    """The columns of the similarity matrix that one iteration of LFH or COSDISH uses.
+
+    `similar[i, j]` says whether row `i` shares a label with row `rows[j]`.
+    """
 
     rows: Indices
     similar: NDArray[np.bool_]
 
     @classmethod
     def sample(cls, sets: TagSets, n_bits: int, rng: np.random.Generator, threads: int) -> Self:
-        """One column a bit, within the bounds, and from no more than half the rows."""
+        """Sample `n_bits` columns, clipped to the bounds and to half the number of rows."""
         n_rows = len(sets.rows)
         count = min(max(int(n_bits), _MIN_COLUMNS), _MAX_COLUMNS, n_rows // 2)
         rows = rng.choice(n_rows, count, replace=False)

@@ -8,14 +8,14 @@ from scipy import sparse
 from halfhash.bindings import Indices, Rows
 from halfhash.trainer._labels.labels import Labels, is_tag_matrix
 
-# These methods hold dense matrices with a side of this length.
+# CCA-ITQ and SDH hold dense matrices with one row or column per tag.
 _MAX_TAGS = 2_048
 
 
 def tag_matrix(labels: Labels, n_rows: int) -> sparse.csr_array:
-    """Of shape (rows, tags), over the 2,048 commonest classes or tags that some row lacks.
+    """The indicator matrix, of shape (rows, tags), of the 2,048 most frequent classes or tags.
 
-    A tag on every row tells none apart, and SDH would spend bits on predicting it.
+    A tag that every row has is dropped, because SDH would spend bits on predicting it.
     """
     tags = labels.matrix(n_rows, np.float64)
     counts = np.bincount(labels.classes)
@@ -32,7 +32,7 @@ def labelled_rows(tags: sparse.csr_array, y: Any) -> Indices:
 
 
 def check_labels_and_rows_vary(X: Rows, tags: sparse.csr_array) -> None:
-    """Refuse labelled rows among which there is nothing to tell apart."""
+    """Refuse labelled rows that all have the same labels, or all the same features."""
     if np.isin(tags.sum(axis=0), (0, len(X))).all():
         raise ValueError(
             "The labelled rows all have one class, or the same tags. Label rows of two kinds."

@@ -14,14 +14,17 @@ Floats = NDArray[np.float64]
 T = TypeVar("T")
 
 _BLOCK_VALUES = 1 << 20
-# Within these bounds a float32 projection neither overflows nor sinks to subnormal numbers.
+# Within these bounds a float32 projection neither overflows nor underflows.
 _MIN_SPREAD, _MAX_VALUE = 1e-30, 1e30
 # float32 has 24 bits. A mean this many times the spread leaves 5 of them to tell rows apart.
 _MAX_OFFSET = 2.0**19
 
 
 class CentredRows:
-    """Blocks are cut by the data's shape and summed in order, so `threads` changes no result.
+    """The training rows minus their mean.
+
+    The block size depends only on the data's shape, and blocks are summed in order, so `threads`
+    does not change any result.
 
     Rows that no float32 projection could tell apart are refused.
     """
@@ -48,7 +51,7 @@ class CentredRows:
         return reduce(np.add, self.map(work))
 
     def product(self, matrix: Floats) -> Floats:
-        """X'M, for a matrix with one row for each of these."""
+        """X'M, for a matrix with one row per training row."""
         return reduce(np.add, self._map(lambda part: (self.X[part] - self.mean).T @ matrix[part]))
 
     def _map(self, work: Callable[[slice], T]) -> Iterator[T]:

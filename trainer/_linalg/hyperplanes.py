@@ -11,12 +11,12 @@ from halfhash.trainer._parameters import check_choice
 
 Weights = Literal["auto", "int8", "float32"]
 
-# A whole-number bias misplaces a threshold by under 1/16 of such a spread of projections.
+# An integer bias moves a threshold by less than 1, or 1/16 of this standard deviation.
 _MIN_INT8_SPREAD = 16
 
 
 class Hyperplanes:
-    """Makes bits of one weight type. Create it before the work, as it refuses too large a model."""
+    """Makes int8 or float32 linear bits. Create it before training: it checks the model's size."""
 
     def __init__(self, rows: CentredRows, weights: Weights, n_bits: int) -> None:
         check_choice("weights", weights, Weights)
@@ -43,7 +43,7 @@ class Hyperplanes:
 
     def _integer_bits(self, weights: NDArray[Any]) -> LinearBits:
         rows = self._rows
-        # A whole number is above t exactly when it is above floor(t).
+        # An integer is above t exactly when it is above floor(t).
         bias = -np.floor(weights @ rows.mean)
         too_fine = not rows.is_integral and (
             np.median(np.square(weights) @ rows.variance) < _MIN_INT8_SPREAD**2

@@ -6,16 +6,16 @@ from scipy import linalg
 from halfhash._progress import task
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 
-# Its covariance matrix takes 32 MB, and about a second to decompose.
+# At this size the covariance matrix takes 32 MB, and about a second to decompose.
 _MAX_FEATURES_FOR_COVARIANCE = 2_048
 _OVERSAMPLING = 16
 _POWER_STEPS = 6
-# A variance below this share of the largest is the rounding of float32 rows.
+# A variance below this fraction of the largest is float32 rounding error.
 _MIN_VARIANCE = 1e-13
 
 
 def principal_axes(rows: CentredRows, max_axes: int, rng: np.random.Generator) -> Floats:
-    """Up to `max_axes` unit columns, by falling variance. No axis is one along which no row varies.
+    """Up to `max_axes` unit columns, by decreasing variance, without those of zero variance.
 
     They are exact up to 2,048 features, and found by subspace iteration for more.
     """

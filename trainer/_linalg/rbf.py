@@ -40,7 +40,7 @@ class RBFMap:
         return cls(anchors, gamma, _rbf(sample, anchors, gamma).mean(axis=0))
 
     def features(self, X: Rows) -> Floats:
-        """Of shape (rows, anchors)."""
+        """The centred features, of shape (rows, anchors)."""
         return _rbf(X, self.anchors, self.gamma) - self.mean
 
     def bits(self, weights: Floats) -> KernelBits:
@@ -76,7 +76,7 @@ def _gamma(anchors: NDArray[np.float32]) -> float:
 
 
 def _rbf(X: Rows, anchors: NDArray[np.float32], gamma: float) -> Floats:
-    # Measured from the middle of the data, so that an offset does not swamp the expanded square.
+    # Subtracting the anchors' median avoids cancellation in |x|^2 - 2 x.a + |a|^2.
     origin = np.median(anchors.astype(np.float64), axis=0)
     centres = anchors - origin
     lengths = (centres**2).sum(axis=1)

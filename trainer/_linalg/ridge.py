@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 from halfhash.trainer._linalg.pca import principal_axes
 
-# Past this many features the regression is on this many principal components.
+# Above this many features the regression is on this many principal components.
 _MAX_INPUTS = 2_048
 # The penalties tried, as multiples of the mean eigenvalue of X'X.
 _PENALTIES = np.logspace(-6, 3, 37)
@@ -39,7 +39,7 @@ class Ridge:
         return cls(rows, axes @ rotation, np.maximum(eigenvalues, 0))
 
     def solve(self, targets: NDArray[Any]) -> tuple[Floats, float]:
-        """Directions, one a column of `targets`, and the penalty that all of them share.
+        """One direction for each column of `targets`, and the penalty that all of them share.
 
         The directions are W' for `W = (X'X + penalty I)^-1 X'T`, in the features' own units.
         """
@@ -51,7 +51,7 @@ class Ridge:
         return (self.basis @ (moments / (self.eigenvalues + penalty)[:, None])).T, penalty
 
     def _cross_validation_error(self, moments: Floats, total: float, penalty: float) -> float:
-        """The residual sum of squares, over the square of the degrees of freedom left."""
+        """The residual sum of squares, divided by the squared residual degrees of freedom."""
         damped = self.eigenvalues + penalty
         explained = np.square(moments).sum(axis=1) @ ((damped + penalty) / np.square(damped))
         freedom = self.rows.n_rows - 1 - (self.eigenvalues / damped).sum()

@@ -15,7 +15,7 @@ _BLOCK_ROWS = 2_048
 def itq_directions(
     rows: CentredRows, axes: Floats, n_bits: int, n_iter: int, rng: np.random.Generator
 ) -> Floats:
-    """One direction a bit: the columns of `axes`, turned to lower the loss `|B - V R|^2`.
+    """One direction per bit: the columns of `axes`, rotated to minimise `|B - V R|^2`.
 
     V is the rows' projection on `axes`, and B is the sign of V R. With more bits than axes, R is
     wide and has orthonormal rows. It still keeps lengths, so each step still lowers the loss.

@@ -19,7 +19,10 @@ _CACHE_LINE = 64
 
 
 class TileScorer(Protocol):
-    """Fills `out`, of shape (at most RUNS, LANES), with the gains of a tile of candidates."""
+    """Scores one tile of candidates: up to RUNS runs of LANES candidates each.
+
+    Both methods write the gains to `out`, of shape (runs, LANES).
+    """
 
     n_rows: int
 
@@ -47,7 +50,7 @@ class Candidates(Protocol):
 
 
 class PackedBits:
-    """Any bits, computed beforehand: `bits` has one row of packed codes for each training row."""
+    """Precomputed bits: `bits` has one row of packed codes for each training row."""
 
     def __init__(self, bits: NDArray[np.uint8], count: int) -> None:
         padding = -bits.shape[1] % (LANES // 8)
@@ -59,7 +62,7 @@ class PackedBits:
     def of(
         cls, X: Rows, count: int, test: Callable[[Rows], NDArray[np.bool_]], threads: int
     ) -> Self:
-        """The `count` bits a row that `test` gives, computed for a few rows at a time."""
+        """The `count` bits per row that `test` gives, computed for a few rows at a time."""
         bits = np.zeros((len(X), -(-count // LANES) * LANES // 8), np.uint8)
 
         def fill(part: slice) -> None:
@@ -122,7 +125,7 @@ class AllPairs:
 
 
 def selection_memory(n_rows: int, count: int, stored: int) -> MemoryEstimate:
-    """Some 20 indices a row, 10 numbers a candidate, and the candidates whose bits are kept."""
+    """About 20 indices per row, 10 numbers per candidate, and the bits of `stored` candidates."""
     return {
         FEWER_ROWS: 160 * n_rows,
         advice_to_lower("n_candidates"): 80 * count + n_rows * stored // 8,

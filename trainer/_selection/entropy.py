@@ -20,7 +20,10 @@ SHIFT = 22
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """One entry for each label of each row, in order of cell and, within it, of class."""
+    """The groups of labelled rows that share a code, which the JSD paper calls B-subsets.
+
+    There is one entry for each label of each row, sorted by cell and then by class.
+    """
 
     rows: Indices
     classes: Indices
@@ -53,7 +56,7 @@ class Cells:
 
 
 def _runs(*keys: NDArray[Any]) -> tuple[Indices, Indices]:
-    """The start and the length of each stretch over which no key changes."""
+    """The start and the length of each run over which no key changes."""
     changes = np.zeros(len(keys[0]) + 1, bool)
     changes[0] = changes[-1] = True
     for key in keys:
@@ -72,7 +75,7 @@ def n_log_n(max_n: int) -> NDArray[np.int64]:
     """n ln n for each n from 0 to `max_n` at least.
 
     Only the logarithms of primes are rounded, so log ab is exactly log a + log b. Gains that are
-    equal on paper are then equal here, and a bit that tells nothing gains exactly 0.
+    mathematically equal are then equal here, and an uninformative bit gains exactly 0.
     """
     return _n_log_n(max(1 << max_n.bit_length(), 4_096))
 

@@ -14,7 +14,7 @@ from halfhash.trainer._selection.candidates import (
 from halfhash.trainer._selection.jsd_loop import LANES
 
 _MAX_FEATURES_FOR_ALL_PAIRS = 1_024
-# 4 KB of bits a row, which is what 1,024 float32 features take.
+# 4 KB of bits per row, which is what 1,024 float32 features take.
 _DEFAULT_SAMPLED_TESTS = 32_768
 
 
@@ -31,10 +31,10 @@ def check_enough_tests(n_features: int, n_bits: int) -> None:
 
 
 def random_pairs(n_features: int, count: int, rng: np.random.Generator) -> Indices:
-    """Up to `count` different tests. Mirror images come last, once the pairs are used up."""
+    """Up to `count` different tests. Reversed pairs come only after all other pairs."""
     n_pairs = count_tests(n_features) // 2
     drawn = rng.choice(n_pairs, min(count, n_pairs), replace=False)
-    # Features stand in a ring, and a pair is a feature and a distance of up to half the ring.
+    # A pair is numbered by one feature and the cyclic offset, up to n / 2, to the other.
     distance, first = np.divmod(drawn, n_features)
     pairs = rng.permuted(np.column_stack([first, (first + distance + 1) % n_features]), axis=1)
     return np.concatenate([pairs, pairs[:, ::-1]])[:count]

@@ -14,15 +14,15 @@ from halfhash.trainer._selection.candidates import Candidates
 from halfhash.trainer._selection.entropy import Cells, split_entropies
 
 # Enough rows to measure a correlation to about 0.02.
-_OVERLAP_ROWS = 2_048
+_REDUNDANCY_ROWS = 2_048
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The chosen candidates in order, and what the training record says of them."""
+    """The chosen candidates in order, and their entries in the training record."""
 
     chosen: Indices
-    # How many bits Algorithm 1 chose for their gain, before its objective ran out.
+    # How many bits Algorithm 1 chose for a gain above zero.
     n_greedy_bits: int
     # After each bit: equation 4, and the bound (H(label) - JSD) / 2. Logarithms are to base 2.
     jsd: list[float]
@@ -44,8 +44,8 @@ def select_by_jsd(
 ) -> Selection:
     """Take `n_bits` different candidates, each the one that raises the code's JSD most.
 
-    Cells with less than `min_cell_share` of the labels have no say. Among candidates that tie,
-    as all do once no cell can gain, `_TieBreaker` decides.
+    Cells with less than `min_cell_share` of the labels are ignored. `_TieBreaker` decides among
+    candidates with equal gains. All gains are zero once no cell can be split usefully.
     """
     if n_bits > len(candidates):
         raise ValueError(
@@ -82,10 +82,10 @@ def select_by_jsd(
 
 
 class _TieBreaker:
-    """What a candidate tells of the labels by itself, over its overlap with the bits taken.
+    """Ranks candidates by their relevance to the labels, divided by their redundancy.
 
-    The merit of c is I(c; label) / (1 + sum of I(c; b) / H(c | b) over the taken bits b). A stuck
-    bit has none, and a copy or the complement of a taken bit has next to none.
+    The score of c is I(c; label) / (1 + sum of I(c; b) / H(c | b) over the chosen bits b). It is
+    zero for a constant bit, and nearly zero for a copy or the complement of a chosen bit.
     """
 
     def __init__(
@@ -96,21 +96,21 @@ class _TieBreaker:
         threads: int,
     ) -> None:
         self._candidates, self._threads = candidates, threads
-        self._rows = sample_rows(candidates.n_rows, _OVERLAP_ROWS, rng)
+        self._rows = sample_rows(candidates.n_rows, _REDUNDANCY_ROWS, rng)
         self._ones = self._count(self._rows)
         self._entropy = split_entropies(len(self._rows)).take(self._ones)
-        # The second term is below 1. It ranks by balance the bits of which the labels say nothing.
+        # The second term is below 1. It orders bits of zero relevance by their balance.
         self._relevance = np.maximum(relevance, 0) + self._entropy / (self._entropy.max() + 1)
-        self._overlap = np.ones(len(candidates))
+        self._redundancy = np.ones(len(candidates))
 
     def choose(self, tied: Indices) -> int:
-        best = int(tied[np.argmax((self._relevance / self._overlap)[tied])])
+        best = int(tied[np.argmax((self._relevance / self._redundancy)[tied])])
         remaining = self._entropy_given(self._candidates.bit(best, self._rows))
-        self._overlap += np.maximum(self._entropy - remaining, 0) / np.maximum(remaining, 1)
+        self._redundancy += np.maximum(self._entropy - remaining, 0) / np.maximum(remaining, 1)
         return best
 
     def _entropy_given(self, bit: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """Only the smaller side of `bit` is counted. The other has the rest of the ones."""
+        """Each candidate's entropy given `bit`. The larger side's counts come by subtraction."""
         fewer, more = sorted([self._rows[bit], self._rows[~bit]], key=len)
         ones = self._count(fewer)
         rest = self._ones - ones

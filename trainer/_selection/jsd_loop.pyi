@@ -10,10 +10,10 @@ def best_isa() -> int:
     """0 is portable, 1 AVX2 and 2 AVX-512. This CPU runs every one up to the result."""
 
 def ranks(values: NDArray[np.float32], isa: int) -> NDArray[np.int16]:
-    """For each value, how many in its row are smaller, less half the row's length."""
+    """For each value, how many in its row are smaller, minus half the row's length."""
 
 class _TileScorer:
-    """As `TileScorer` in _candidates.py describes. `left` and `right` are int8 or int16."""
+    """As `TileScorer` in candidates.py describes. `left` and `right` are int8 or int16."""
 
     n_rows: int
 

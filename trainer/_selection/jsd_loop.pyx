@@ -115,7 +115,7 @@ cdef class Scorer(_TileScorer):
         cdef Py_ssize_t start = 0, end
         while start < cells.shape[0]:
             end = _end_of_run(&cells[0], start, cells.shape[0])
-            # A cell may be one row with its several tags, which no bit can part.
+            # A cell may be one row with its several tags, which no bit can split.
             if end - start >= min_size and _end_of_run(&rows[0], start, end) < end:
                 self.add_cell(&rows[start], &classes[start], end - start)
             start = end

@@ -17,7 +17,7 @@ _BLOCK_ROWS = 1_024
 
 
 class CandidatePool:
-    """Projections are drawn in batches, each from its own seed, so only one is ever in memory."""
+    """Projections are drawn in batches, each from its own seed, to hold one batch at a time."""
 
     def __init__(
         self, own: Spec, linear: Hyperplanes, n_random: int, rng: np.random.Generator

@@ -13,9 +13,9 @@ from halfhash.trainer._selection.candidates import Candidates
 from halfhash.trainer._selection.rank_loop import MAX_WEIGHT, TripletScorer, best_isa, nearest
 
 _ROWS_TO_FIND_STUCK_BITS = 8_192
-# More draws than this for each pair of anchor and positive tell nothing new.
+# More draws than this per pair of anchor and positive add no information.
 _DRAWS_PER_PAIR = 8
-# Of the loss. It suited tracks and large classes alike, on validation data.
+# The scale of the margins in the loss. On validation data it suited tracks and large classes.
 _SHARPNESS = 1.25
 # A gain below any real one, for a candidate already taken.
 _TAKEN = np.iinfo(np.int64).min
@@ -34,10 +34,13 @@ def select_by_ranking(
     rng: np.random.Generator,
     threads: int,
 ) -> Indices:
-    """`n_bits` different candidates, in order. Each most lowers a logistic loss on the margins of
-    fresh triplets, given the bits before it. Candidates that never vary come last."""
+    """Choose `n_bits` different candidates, in order.
+
+    Each is the one that most lowers a logistic loss on the margins of newly drawn triplets, given
+    the bits before it. Constant candidates come last.
+    """
     if labels.n_classes == 1:
-        # One class ranks nothing, so the code is left to tell the rows apart.
+        # One class gives no negatives, so treat each row as a class of its own.
         every = np.arange(candidates.n_rows)
         labels = Labels(every, every)
     varies = _varies(candidates, rng, threads)
@@ -47,7 +50,7 @@ def select_by_ranking(
     with task("Choosing bits", n_bits) as advance:
         for position in range(n_bits):
             rows, margins = triplets.draw(count, position, rng, threads)
-            # Margins spread as the root of the length. The 16 keeps the first bits' loss gentle.
+            # Margins grow as the square root of the length. The 16 softens the first bits' loss.
             slopes = expit(-_SHARPNESS * margins / np.sqrt(position + 16))
             gains = _gains(candidates, rows, _integer_weights(slopes), threads)
             gains[~varies] = _TAKEN + 1
@@ -70,17 +73,19 @@ def _gains(
 
 
 def _varies(candidates: Candidates, rng: np.random.Generator, threads: int) -> NDArray[np.bool_]:
-    """Whether each candidate parts any row of a sample from the next."""
+    """Whether each candidate differs between any two consecutive rows of a sample."""
     rows = sample_rows(candidates.n_rows, _ROWS_TO_FIND_STUCK_BITS, rng)
     neighbours = np.column_stack([rows, rows, np.roll(rows, 1)])
     return _gains(candidates, neighbours, np.ones_like(rows), threads) > 0
 
 
 class Triplets:
-    """The labelled rows in a random order, with the code that each has so far.
+    """Draws triplets: an anchor, a positive of its class, and a hard negative of another class.
+
+    It holds the labelled rows in a random order, with the code that each has so far.
 
     A negative is the nearest of a pool of rows. Because of the random order, any run of rows
-    is a fair pool, and can be searched in place.
+    is an unbiased pool, and can be searched in place.
     """
 
     def __init__(self, labels: Labels, n_bits: int, rng: np.random.Generator) -> None:
@@ -98,7 +103,7 @@ class Triplets:
         self._class_size = np.repeat(sizes, sizes)
         # A row alone in its class is only a negative, unless all are: then it is its own positive.
         self._anchors = np.flatnonzero(self._class_size >= min(2, sizes.max()))
-        # A row's class is among the nearest of many rows only if classes are small.
+        # A positive can beat the nearest of a large pool only if classes are small.
         rows_per_class_member = len(labelled) / self._class_size[self._anchors].mean()
         self._pool = int(np.clip(rows_per_class_member / 8, 1, _MAX_POOL))
 
@@ -125,13 +130,15 @@ class Triplets:
         negatives = np.empty(count, np.int64)
         margins = np.empty(count, np.int64)
 
-        def mine(part: slice) -> None:
+        def mine_negatives(part: slice) -> None:
             a, p, n = anchors[part], positives[part], negatives[part]
             nearest(words, self._starts, self._classes, a, firsts[part], self._pool, n, best_isa())
             own = words.take(a, axis=1)
             far, near = (np.bitwise_count(own ^ words.take(b, axis=1)) for b in (n, p))
             margins[part] = far.sum(axis=0, dtype=np.int64) - near.sum(axis=0, dtype=np.int64)
 
-        map_slices(mine, count, max(1, _WORDS_PER_CALL // (self._pool * len(words))), threads)
+        map_slices(
+            mine_negatives, count, max(1, _WORDS_PER_CALL // (self._pool * len(words))), threads
+        )
         found = negatives >= 0
         return self.rows[np.column_stack([anchors, positives, negatives])[found]], margins[found]

@@ -1,16 +1,18 @@
-/* The walk over cells and classes, each of which is a set of rows.
+/* Computes the gains in one pass over the cells and classes, each of which is a set of rows.
  *
  * A gain is I(bit; label | cell) = H(bit | cell) - H(bit | cell, label), times the rows. So each
- * cell adds its size times the entropy of the bit in it, and each class takes its own away. */
+ * cell adds its size times the entropy of the bit in it, and each class subtracts the same for
+ * itself. */
 #include "jsd.h"
 
 #include "jsd_count.h"
 
-/* Most sets are smaller than this. They have few ways to split, so a byte counts how often each
- * way occurs, and its entropy is multiplied in later. That is a bin. */
+/* Most sets are smaller than this. They have few ways to split, so a histogram of byte-sized bins
+ * counts how often each way occurs, and the entropies are multiplied in later. */
 enum { SMALL = 16 };
 
-/* A set's ones are how far the counts have fallen since its mark, plus what was spilled before. */
+/* `mark` is a snapshot of the byte counts. A set's count of ones is their fall since the mark, plus
+ * what was moved to `spilled` before a byte could wrap. */
 typedef struct {
     ALIGNED int32_t spilled[TILE];
     const uint8_t *mark;
@@ -74,7 +76,7 @@ INLINE void flush_bins(gain_state *t, int n) {
     t->sets_in_bins[n] = 0;
 }
 
-/* Without the cast, the whole walk takes 40% longer under GCC. */
+/* Without the cast, the whole pass takes 40% longer under GCC. */
 INLINE void fill_bins(size_t lanes, const uint8_t *__restrict latest,
                       const uint8_t *__restrict mark, int n, int sign, int8_t *__restrict bins) {
     for (size_t run = 0; run < lanes; run += TILE_LANES)

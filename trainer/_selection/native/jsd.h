@@ -1,6 +1,6 @@
 /* How much each candidate bit would lower the entropy of the labels, given the code so far.
  *
- * Vectors run across candidates, so the cost a row is much the same for ten classes as for
+ * Vectors run across candidates, so the cost per row is much the same for ten classes as for
  * twenty thousand. All sums are of integers: every instruction set gives the same result. */
 #ifndef HALFHASH_JSD_H
 #define HALFHASH_JSD_H
@@ -29,7 +29,7 @@ void jsd_gains(cpu_isa isa, const bit_tile *tile, const jsd_cells *cells, int64_
 /* Writes `tile->runs * TILE_LANES` counts: in how many of the rows each candidate is 1. */
 void jsd_ones(cpu_isa isa, const bit_tile *tile, const int32_t *rows, int32_t n, int64_t *ones);
 
-/* Gives each of `n` values, at most 65,535, the number of smaller ones, less `n / 2`. */
+/* Gives each of `n` values, at most 65,535, the number of smaller ones, minus `n / 2`. */
 void jsd_ranks(cpu_isa isa, const float *values, int n, int16_t *ranks);
 
 #endif

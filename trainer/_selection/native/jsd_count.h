@@ -1,6 +1,7 @@
 /* Counts the rows in which each candidate of a tile is 1.
  *
- * A count is a byte, modulo 256. It runs down, because a vector comparison gives -1 for true. */
+ * A count is a byte, modulo 256. It counts downwards, because a vector comparison gives -1 for
+ * true. */
 #ifndef HALFHASH_JSD_COUNT_H
 #define HALFHASH_JSD_COUNT_H
 
@@ -68,7 +69,7 @@ INLINE void count_bits(const bit_tile *tile, const int32_t *rows, int n,
     }
 }
 
-/* From the order of the counts to that of the candidates. They differ for packed bits, which are
+/* Reorders the totals by candidate. The orders differ for packed bits, which are
  * counted in planes: first bit 0 of every byte, then bit 1. */
 INLINE void put_in_order(const bit_tile *tile, const int64_t *totals, int64_t *out) {
     const size_t bytes = (size_t)tile->runs * 8;
@@ -104,7 +105,7 @@ INLINE void count_exactly(const bit_tile *tile, const int32_t *rows, int n, int3
         count_bytes(tile, rows, n, before, after);
 }
 
-/* `after` becomes `before` less the ones in the first `n` of the `remaining` rows, n <= GROUP. */
+/* `after` becomes `before` minus the ones in the first `n` of the `remaining` rows, n <= GROUP. */
 INLINE void count_group(const bit_tile *tile, const int32_t *rows, int n, int32_t remaining,
                         const uint8_t *before, uint8_t *after) {
     /* The loops over rows unroll, and the others then vectorise, only if n is a constant. */

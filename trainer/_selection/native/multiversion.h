@@ -1,5 +1,5 @@
 /* Each loop is written once, in a form that compilers vectorise, and built for each ISA.
- * Small edits can stop them: time any change under both GCC and Clang. */
+ * Small edits can prevent vectorisation, so time any change under both GCC and Clang. */
 #ifndef HALFHASH_MULTIVERSION_H
 #define HALFHASH_MULTIVERSION_H
 

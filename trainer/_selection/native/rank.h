@@ -12,7 +12,7 @@ typedef struct {
     int32_t anchor, positive, negative, weight;
 } rank_triplet;
 
-/* Word w of row r's code is `words[w * n_rows + r]`. Its classes, in rising order, are
+/* Word w of row r's code is `words[w * n_rows + r]`. Its classes, in increasing order, are
  * `classes[starts[r]]` up to `classes[starts[r + 1]]`. */
 typedef struct {
     const uint32_t *words;
@@ -23,8 +23,8 @@ typedef struct {
 /* As for JSD, except that AVX-512 must have its vector popcount. */
 cpu_isa rank_best_isa(void);
 
-/* Writes `tile->runs * TILE_LANES` gains: the weight of the triplets in which a candidate parts
- * anchor and negative, less that of those in which it parts anchor and positive. */
+/* Writes `tile->runs * TILE_LANES` gains: the weight of the triplets in which a candidate separates
+ * anchor and negative, minus that of those in which it separates anchor and positive. */
 void rank_gains(cpu_isa isa, const bit_tile *tile, const rank_triplet *triplets, size_t n,
                 int64_t *gains);
 

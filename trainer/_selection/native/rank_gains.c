@@ -8,7 +8,8 @@
 /* 128 * RANK_MAX_WEIGHT < 2^15, so the sums of a batch fit int16. */
 enum { BATCH = 128, PREFETCH_DISTANCE = 4 };
 
-/* A test counts only where positive and negative differ, by the side that the anchor takes. */
+/* A test gains where only the positive agrees with the anchor, and loses where only the negative
+ * does. */
 INLINE void add_pairs(const bit_tile *tile, rank_triplet t, int16_t *sums) {
     const size_t a = (size_t)t.anchor * TILE_LANES, p = (size_t)t.positive * TILE_LANES,
                  n = (size_t)t.negative * TILE_LANES;

@@ -6,7 +6,7 @@
 /* A key is distance * SPAN + place in the span, so the least key is the first nearest. */
 enum { SPAN = 512 };
 
-/* Compilers know this for a popcount, and vectorise it as it stands where the CPU has none. */
+/* Compilers recognise this as a popcount, and vectorise it as written if the CPU has none. */
 INLINE uint32_t count_ones(uint32_t x) {
     x -= x >> 1 & 0x55555555u;
     x = (x & 0x33333333u) + (x >> 2 & 0x33333333u);
@@ -28,7 +28,7 @@ INLINE void fill_keys(const rank_rows *rows, size_t anchor, size_t first, uint32
 #ifdef ISA_X86
 #include <immintrin.h>
 
-/* Counts ones by table, which no compiler finds. Returns how many keys it wrote. */
+/* A popcount by table look-up, which compilers do not generate. Returns how many keys it wrote. */
 __attribute__((target("avx2"))) static uint32_t
 fill_keys_avx2(const rank_rows *rows, size_t anchor, size_t first, uint32_t n, uint32_t *keys) {
     const __m256i ones_in_nibble =
