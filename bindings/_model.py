@@ -175,10 +175,10 @@ class Model:
         rows = as_rows(() if X is None else X)
         if 1 <= rows.ndim <= 2 and rows.shape[-1] == n_features:
             return rows
-        self._check_empty(rows.shape)
+        self._refuse_unless_empty(rows.shape)
         return np.empty((0, n_features), np.uint8)
 
-    def _check_empty(self, shape: tuple[int, ...]) -> None:
+    def _refuse_unless_empty(self, shape: tuple[int, ...]) -> None:
         if shape in ((0,), (0, 0)):
             return
         n_features = self.n_features
