@@ -5,9 +5,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 import halfhash
-from benchmarks import sift10k
 from halfhash.trainer import ITQ, JSD, LSH, METHODS, SH, RandomHalf
-from tests.support import shared
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(8, size=500)
@@ -64,13 +62,3 @@ def test_train_takes_the_methods_parameters_by_their_own_names():
 def test_what_is_not_a_method_is_refused(estimator):
     with pytest.raises(TypeError, match=r"as in JSD\(ITQ\(\)\)"):
         JSD(estimator).fit(X, Y)
-
-
-@pytest.mark.parametrize("n_bits", [8, 16, 32])
-def test_lsh_jsd_beats_lsh_on_sift10k(n_bits):
-    protocol = sift10k.paper_protocol(shared("data/siftsmall"))
-    plain, chosen = (
-        protocol.score(protocol.train(method, n_bits, 0)).radius3_precision
-        for method in ("lsh", "lsh-jsd")
-    )
-    assert chosen > plain

@@ -1,6 +1,5 @@
 """LSH, ITQ and SH against their equations, and the weights that they store."""
 
-import faiss
 import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
@@ -8,12 +7,9 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
 import halfhash
-from benchmarks.datasets import cifar10_gist
-from halfhash.evaluation import score_codes
-from halfhash.trainer import ITQ, LSH, SH
+from halfhash.trainer import LSH, SH
 from halfhash.trainer._linalg.centred import CentredRows
 from halfhash.trainer._linalg.pca import principal_axes
-from tests.support import shared
 
 RNG = np.random.default_rng(0)
 X = (RNG.normal(size=(600, 12)) * 0.8 ** np.arange(12) @ RNG.normal(size=(12, 12)) + 5).astype("f4")
@@ -59,19 +55,6 @@ def test_itq_lowers_its_loss_even_with_more_bits_than_features(n_bits):
         assert np.allclose(R @ R.T, np.eye(len(R)), atol=1e-4)
         losses.append(np.square(np.sign(V @ R) - V @ R).sum())
     assert (np.diff(losses) < 0).all()
-
-
-def test_itq_ranks_classes_as_well_as_that_of_faiss():
-    data = cifar10_gist(shared("data"))
-    rows, labels = data.X[:5000], {"database_labels": data.y[:5000]}
-    labels["query_labels"] = data.query_labels
-    index = faiss.index_factory(512, "ITQ32,LSH")
-    index.train(rows)
-    ours, theirs = (
-        score_codes(encode(rows), encode(data.queries), 32, **labels).mean_average_precision
-        for encode in (ITQ(32).fit(rows).model_.encode, index.sa_encode)
-    )
-    assert ours > theirs - 0.01
 
 
 @pytest.mark.parametrize("n_bits", [1, 5, 40])

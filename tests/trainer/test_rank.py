@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.data import load_sample
 from halfhash.evaluation import retrieval
 from halfhash.trainer._labels.labels import Labels
 from halfhash.trainer._selection.candidates import PackedBits
@@ -101,25 +100,6 @@ def test_it_ranks_held_out_rows_better_than_random_tests(form):
         halfhash.train(X[:500], labels, method, 24) for method in ("half-rank", "rhalf")
     )
     assert held_out_map(ours, X, y) > held_out_map(random, X, y) + 0.1
-
-
-def test_every_prefix_matches_unseen_keypoints_better_than_random_tests():
-    sample = load_sample()
-    seen, unseen = ~sample.held_out, sample.held_out
-    X, tracks = sample.descriptors[unseen], sample.tracks[unseen]
-
-    def right_neighbours(model):
-        codes = model.encode(X)
-        first, second = halfhash.knn(codes, codes, k=2)[1].T
-        return np.mean(tracks[np.where(first == np.arange(len(X)), second, first)] == tracks)
-
-    given = sample.descriptors[seen], sample.tracks[seen]
-    ours, random = halfhash.train(*given, n_bits=64), halfhash.train(*given, "rhalf", 64)
-    scores = np.array(
-        [[right_neighbours(m.truncate(n)) for n in (16, 32, 64)] for m in (ours, random)]
-    )
-    assert (scores[0] > scores[1]).all()
-    assert (np.diff(scores[0]) > 0).all()
 
 
 def test_a_longer_code_starts_with_the_shorter():

@@ -65,7 +65,7 @@ class TagSets:
 
 @dataclass(frozen=True, eq=False)
 class SimilaritySample:
-    """`rows[i]` and `rows[j]` share a class or a tag if `alike[groups[i], groups[j]]`.
+    """`rows[i]` and `rows[j]` share a class or a tag if `similar[groups[i], groups[j]]`.
 
     A group is the rows that have the same labels, so a few classes make a small table.
     """
