@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := pyproject.toml setup.py bindings/_native/build.py \
-	$(wildcard bindings/_native/*.[ch] encoder_c/*/*.[ch] bindings/_native/*.pyx trainer/*/*.pyx trainer/*/native/*)
+	$(wildcard bindings/_native/*.[ch] encoder_c/*/*.[ch] encoder_c/src/*/* bindings/_native/*.pyx trainer/*/*.pyx trainer/*/native/*)
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
 .PHONY: bench image-pair reproduce-jsd reproduce-bsh demo test lint types clean

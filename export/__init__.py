@@ -6,15 +6,35 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 __all__ = ["Build", "build", "write"]
 
 if _TYPE_CHECKING:
-    from halfhash.export._build import Build, build
+    from halfhash.export._blob import blob_of as blob_of
+    from halfhash.export._cross.build import BLOB_NAME as BLOB_NAME
+    from halfhash.export._cross.build import Build, build
+    from halfhash.export._cross.compiler import find_compiler as find_compiler
+    from halfhash.export._cross.harness import cortex_m_script as cortex_m_script
+    from halfhash.export._cross.targets import TARGETS as TARGETS
+    from halfhash.export._cross.targets import Target as Target
+    from halfhash.export._cross.targets import find_target as find_target
+    from halfhash.export._forms import FORMS as FORMS
+    from halfhash.export._forms.amalgamation import amalgamate as amalgamate
     from halfhash.export._write import write
 else:
+    # Names are imported on first use, since every command reads FORMS for its help.
+    _NAMES = {
+        "_blob": ["blob_of"],
+        "_cross.build": ["BLOB_NAME", "Build", "build"],
+        "_cross.compiler": ["find_compiler"],
+        "_cross.harness": ["cortex_m_script"],
+        "_cross.targets": ["TARGETS", "Target", "find_target"],
+        "_forms": ["FORMS"],
+        "_forms.amalgamation": ["amalgamate"],
+        "_write": ["write"],
+    }
 
     def __getattr__(name: str) -> object:
-        # Imported on first use, since every command reads the table of forms for its help.
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(_import_module(f"{__name__}._{name.lower()}"), name)
+        for module, names in _NAMES.items():
+            if name in names:
+                return getattr(_import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

@@ -6,7 +6,7 @@ from pathlib import Path
 from halfhash._files import StrPath
 from halfhash.bindings import Model, check_model
 from halfhash.export._forms import FORMS
-from halfhash.export._names import check_name, name_from_path
+from halfhash.export._forms.names import check_name, name_from_path
 
 
 def write(
@@ -49,5 +49,5 @@ def write(
         remedy = "Name a folder" if form.is_folder else "Choose another name or form"
         raise ValueError(f"{path} reads as another kind of file: {to} is {form.summary}. {remedy}.")
     name = name_from_path(path) if name is None else check_name(name)
-    writer = import_module(f"halfhash.export._{to}")
-    writer.write(model, path, name, *([package] if form.takes_package else []))
+    writer = getattr(import_module(f"halfhash.export._forms.{form.module}"), f"write_{to}")
+    writer(model, path, name, *([package] if form.takes_package else []))

@@ -16,8 +16,7 @@ import typer
 
 from halfhash import encoder_c
 from halfhash.cli._app import app
-from halfhash.export._forms import FORMS
-from halfhash.export._targets import TARGETS
+from halfhash.export import FORMS, TARGETS
 from halfhash.trainer._registry import METHODS
 
 PACKAGES = ["halfhash", *(f"halfhash.{p}" for p in ("data", "evaluation", "export", "trainer"))]
@@ -82,7 +81,7 @@ def fitted_facts():
 def c_facts():
     files = "hosted/halfhash_os.h", "include/halfhash.h"
     header = "".join((Path(encoder_c.__file__).parent / file).read_text() for file in files)
-    code = " ".join(re.sub(r"/\*.*?\*/|^#.*?$", "", header, flags=re.S | re.M).split())
+    code = " ".join(re.sub(r"/\*.*?\*/|^#.*?$|HALFHASH_API", "", header, flags=re.S | re.M).split())
     calls = re.findall(r"[\w *]+halfhash_(?!os_has)\w+\([^()]+\)", code)  # That one is private.
     yield from (f"C {call.strip()}" for call in calls)
     yield from (f"C {constant}" for constant in re.findall(r"HALFHASH_\w+ = -?\w+", code))

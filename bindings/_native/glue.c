@@ -1,13 +1,13 @@
 #include "glue.h"
 
 #include "../../encoder_c/hosted/halfhash_os.h"
-#include "../../encoder_c/src/projection.h"
+#include "../../encoder_c/src/encode/projection.h"
 
 uint32_t glue_cpu_features(void) { return halfhash_os_cpu_features(); }
 
 const glue_kernel *glue_kernels(void) {
 #define ENTRY(name, needs) {#name, needs},
-    static const glue_kernel kernels[] = {{"scalar", 0}, INSTRUCTION_SETS(ENTRY){NULL, 0}};
+    static const glue_kernel kernels[] = {{"scalar", 0}, ENCODE_INSTRUCTION_SETS(ENTRY){NULL, 0}};
     return kernels;
 }
 
@@ -15,7 +15,8 @@ float glue_magnitude(int type, const void *rows, size_t n_rows, size_t stride, s
     float largest = 0;
     for (size_t i = 0; i < n_rows; i += n_rows / 8 + 1)
         for (size_t j = 0; j < n_features; j++) {
-            const float x = value_at((const uint8_t *)rows + i * stride, (value_type)type, j);
+            const float x =
+                encode_value_at((const uint8_t *)rows + i * stride, (encode_type)type, j);
             const float magnitude = x > -x ? x : -x;
             largest = magnitude > largest ? magnitude : largest;
         }
@@ -25,11 +26,11 @@ float glue_magnitude(int type, const void *rows, size_t n_rows, size_t stride, s
 int glue_encode(const halfhash_encoder *encoder, int type, const void *rows, size_t n_rows,
                 size_t stride, uint8_t *codes) {
     switch (type) {
-    case TYPE_U8:
+    case ENCODE_U8:
         return halfhash_encode_u8(encoder, rows, n_rows, stride, codes);
-    case TYPE_I8:
+    case ENCODE_I8:
         return halfhash_encode_i8(encoder, rows, n_rows, stride, codes);
-    case TYPE_I16:
+    case ENCODE_I16:
         return halfhash_encode_i16(encoder, rows, n_rows, stride, codes);
     default:
         return halfhash_encode_f32_checked(encoder, rows, n_rows, stride, codes, NULL);
@@ -42,8 +43,8 @@ int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *ro
     for (size_t i = 0; i < n_rows && status == HALFHASH_OK; i++) {
         const void *row = (const uint8_t *)rows + i * stride;
         uint8_t *code = codes + i * n_bytes;
-        status = type == TYPE_F32 ? halfhash_encode_f32(encoder, row, 1, 0, code)
-                                  : glue_encode(encoder, type, row, 1, 0, code);
+        status = type == ENCODE_F32 ? halfhash_encode_f32(encoder, row, 1, 0, code)
+                                    : glue_encode(encoder, type, row, 1, 0, code);
     }
     return status;
 }

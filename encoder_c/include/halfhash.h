@@ -8,6 +8,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define HALFHASH_VERSION_MAJOR 0
+#define HALFHASH_VERSION_MINOR 1
+#define HALFHASH_VERSION_PATCH 0
+
+/* Marks the public calls. Define HALFHASH_SHARED to build or use a shared library, and
+ * HALFHASH_EXPORTS too while building it. */
+#ifndef HALFHASH_API
+#if !defined(HALFHASH_SHARED)
+#define HALFHASH_API
+#elif !defined(_WIN32)
+#define HALFHASH_API __attribute__((visibility("default")))
+#elif defined(HALFHASH_EXPORTS)
+#define HALFHASH_API __declspec(dllexport)
+#else
+#define HALFHASH_API __declspec(dllimport)
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -26,7 +44,7 @@ enum halfhash_status {
     HALFHASH_ERROR_NOT_FINITE = -9
 };
 
-const char *halfhash_strerror(int status);
+HALFHASH_API const char *halfhash_strerror(int status);
 
 /* Kernels are chosen from a mask of these. A mask of 0 gives the portable ones. */
 enum halfhash_cpu {
@@ -37,13 +55,13 @@ enum halfhash_cpu {
     HALFHASH_CPU_AVX512_VPOPCNTDQ = 0x10,
     HALFHASH_CPU_AVX_VNNI = 0x20,
     HALFHASH_CPU_NEON = 0x100,
-    HALFHASH_CPU_NEON_DOT = 0x200, /* Unless compiled in, only the OS knows: see halfhash_os.h. */
+    HALFHASH_CPU_NEON_DOT = 0x200, /* Unless compiled in, only the OS can tell. */
     HALFHASH_CPU_HELIUM = 0x400,
     HALFHASH_CPU_WASM_SIMD = 0x800
 };
 
 /* What this CPU and its OS allow. On x86 it takes microseconds, so keep the result. */
-uint32_t halfhash_cpu_features(void);
+HALFHASH_API uint32_t halfhash_cpu_features(void);
 
 /* A checked view of a blob, which must outlive it. The fields are private. */
 typedef struct halfhash_model {
@@ -53,46 +71,47 @@ typedef struct halfhash_model {
 } halfhash_model;
 
 /* Checks the whole blob, and uses it in place. Bytes after the blob's end are ignored. */
-int halfhash_model_open(halfhash_model *model, const void *blob, size_t size);
+HALFHASH_API int halfhash_model_open(halfhash_model *model, const void *blob, size_t size);
 
-size_t halfhash_model_features(const halfhash_model *model);
-size_t halfhash_model_bits(const halfhash_model *model);
-size_t halfhash_model_bytes(const halfhash_model *model);
+HALFHASH_API size_t halfhash_model_features(const halfhash_model *model);
+HALFHASH_API size_t halfhash_model_bits(const halfhash_model *model);
+HALFHASH_API size_t halfhash_model_bytes(const halfhash_model *model);
 
 /* Equal fingerprints mean codes that can be compared. Store it beside your codes. */
-uint64_t halfhash_model_fingerprint(const halfhash_model *model);
+HALFHASH_API uint64_t halfhash_model_fingerprint(const halfhash_model *model);
 
 /* A model prepared for one CPU. It is read-only, so threads can share it. */
 typedef struct halfhash_encoder halfhash_encoder;
 
 /* The bytes of memory that halfhash_encoder_init needs for this model and mask. */
-size_t halfhash_encoder_size(const halfhash_model *model, uint32_t cpu);
+HALFHASH_API size_t halfhash_encoder_size(const halfhash_model *model, uint32_t cpu);
 
 /* Prepares *encoder inside `memory`. That memory and the blob must stay where they are while the
  * encoder is in use; `model` itself need not. There is nothing to free. */
-int halfhash_encoder_init(const halfhash_encoder **encoder, void *memory, size_t size,
-                          const halfhash_model *model, uint32_t cpu);
+HALFHASH_API int halfhash_encoder_init(const halfhash_encoder **encoder, void *memory, size_t size,
+                                       const halfhash_model *model, uint32_t cpu);
 
 /* The instruction set in use: "scalar", "avx2", "avx512", "neon", "helium" or "wasm-simd". */
-const char *halfhash_encoder_kernel(const halfhash_encoder *encoder);
+HALFHASH_API const char *halfhash_encoder_kernel(const halfhash_encoder *encoder);
 
 /* Writes n_rows codes of halfhash_model_bytes() each, one after another. `stride` is the bytes
  * from one row to the next, or 0 for rows with no gap. `codes` must not overlap `rows`. */
-int halfhash_encode_u8(const halfhash_encoder *encoder, const uint8_t *rows, size_t n_rows,
-                       size_t stride, uint8_t *codes);
-int halfhash_encode_i8(const halfhash_encoder *encoder, const int8_t *rows, size_t n_rows,
-                       size_t stride, uint8_t *codes);
-int halfhash_encode_i16(const halfhash_encoder *encoder, const int16_t *rows, size_t n_rows,
-                        size_t stride, uint8_t *codes);
+HALFHASH_API int halfhash_encode_u8(const halfhash_encoder *encoder, const uint8_t *rows,
+                                    size_t n_rows, size_t stride, uint8_t *codes);
+HALFHASH_API int halfhash_encode_i8(const halfhash_encoder *encoder, const int8_t *rows,
+                                    size_t n_rows, size_t stride, uint8_t *codes);
+HALFHASH_API int halfhash_encode_i16(const halfhash_encoder *encoder, const int16_t *rows,
+                                     size_t n_rows, size_t stride, uint8_t *codes);
 
 /* A test on NaN gives 0. */
-int halfhash_encode_f32(const halfhash_encoder *encoder, const float *rows, size_t n_rows,
-                        size_t stride, uint8_t *codes);
+HALFHASH_API int halfhash_encode_f32(const halfhash_encoder *encoder, const float *rows,
+                                     size_t n_rows, size_t stride, uint8_t *codes);
 
 /* The same, with a check for NaN and infinity in the same pass. It writes every code, and then
  * returns HALFHASH_ERROR_NOT_FINITE with the first such row in *bad_row, which may be NULL. */
-int halfhash_encode_f32_checked(const halfhash_encoder *encoder, const float *rows, size_t n_rows,
-                                size_t stride, uint8_t *codes, size_t *bad_row);
+HALFHASH_API int halfhash_encode_f32_checked(const halfhash_encoder *encoder, const float *rows,
+                                             size_t n_rows, size_t stride, uint8_t *codes,
+                                             size_t *bad_row);
 
 /* Search is by Hamming distance, over codes of n_bytes each that stand one after another. Equal
  * distances go to the lower index. A side may have up to INT32_MAX codes. */
@@ -103,19 +122,20 @@ typedef struct halfhash_hit {
 } halfhash_hit;
 
 /* The instruction set that searches with this mask. */
-const char *halfhash_search_kernel(uint32_t cpu);
+HALFHASH_API const char *halfhash_search_kernel(uint32_t cpu);
 
 /* Writes k hits for each query, nearest first. Past the database's end, a hit has index -1 and
  * distance INT32_MAX. */
-int halfhash_knn(const uint8_t *queries, size_t n_queries, const uint8_t *database,
-                 size_t n_database, size_t n_bytes, size_t k, halfhash_hit *hits, uint32_t cpu);
+HALFHASH_API int halfhash_knn(const uint8_t *queries, size_t n_queries, const uint8_t *database,
+                              size_t n_database, size_t n_bytes, size_t k, halfhash_hit *hits,
+                              uint32_t cpu);
 
 /* Finds every hit at a distance of `radius` or less, ordered by query and then nearest first.
  * *count is how many there are. If that is above `capacity`, the result is
  * HALFHASH_ERROR_CAPACITY: call again with more room. With no capacity, `hits` may be NULL. */
-int halfhash_within(const uint8_t *queries, size_t n_queries, const uint8_t *database,
-                    size_t n_database, size_t n_bytes, uint32_t radius, halfhash_hit *hits,
-                    size_t capacity, size_t *count, uint32_t cpu);
+HALFHASH_API int halfhash_within(const uint8_t *queries, size_t n_queries, const uint8_t *database,
+                                 size_t n_database, size_t n_bytes, uint32_t radius,
+                                 halfhash_hit *hits, size_t capacity, size_t *count, uint32_t cpu);
 
 /* What a match must pass. d1 and d2 are a query's nearest and second nearest distances. */
 typedef struct halfhash_rules {
@@ -127,9 +147,9 @@ typedef struct halfhash_rules {
 /* Pairs each query with its nearest database code, and keeps the pairs that pass, in query order.
  * `hits` needs room for n_queries. NULL rules are {800, UINT32_MAX, 1}. A database of one code has
  * no second nearest, and passes the ratio test. */
-int halfhash_match(const uint8_t *queries, size_t n_queries, const uint8_t *database,
-                   size_t n_database, size_t n_bytes, const halfhash_rules *rules,
-                   halfhash_hit *hits, size_t *count, uint32_t cpu);
+HALFHASH_API int halfhash_match(const uint8_t *queries, size_t n_queries, const uint8_t *database,
+                                size_t n_database, size_t n_bytes, const halfhash_rules *rules,
+                                halfhash_hit *hits, size_t *count, uint32_t cpu);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,8 @@
-"""Build the runtime with a test driver for each machine, and send it requests."""
+"""Build the runtime with a test driver for each machine, and send it requests.
+
+A new kind of request is a class with `pack` and `unpack`, like `Search`, whose number in
+`REQUESTS` leads to its function in driver/driver.c.
+"""
 
 import io
 import platform
@@ -11,15 +15,18 @@ import numpy as np
 import pytest
 
 from halfhash.bindings import CPU_FEATURES, available_kernels
-from halfhash.export._harness import cortex_m_script
+from halfhash.export import cortex_m_script
+from tests.encoder_c.cache import compiled, compiler_command
 from tests.support import ROOT, missing, program, run
 
 RUNTIME = ROOT / "encoder_c"
 SOURCES = sorted((RUNTIME / "src").glob("*.c"))
+HEADERS = sorted((RUNTIME / "include").glob("*.h"))
 DRIVER = Path(__file__).parent / "driver"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", f"-I{RUNTIME / 'include'}"]
 AT_END = 8
 EVERYTHING = 0xFFFF_FFFF
+REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4}
 
 
 @dataclass(frozen=True)
@@ -30,19 +37,19 @@ class Build:
     needs: str = "/"  # a path that only an optional package brings
     script: str = ""  # for the linker
 
-    def compile(self, *words, **options):
+    @property
+    def words(self):
         if not Path(self.needs).exists():
             missing(f"{self.needs} is not installed")
-        zig = [sys.executable, "-m", "ziglang", "cc"]
-        compiler = zig if self.compiler == "zig" else [program(self.compiler)]
-        return run(*compiler, "-std=c99", *STRICT, *self.flags.split(), *words, **options)
+        return ["-std=c99", *STRICT, *self.flags.split()]
 
-    def make(self, path):
+    def compile(self, *words, **options):
+        return run(*compiler_command(self.compiler), *self.words, *words, **options)
+
+    def driver(self, name):
         files = [*SOURCES, DRIVER / "driver.c", DRIVER / self.platform]
-        if self.script:
-            path.with_suffix(".ld").write_text(self.script)
-            files += [RUNTIME / "harness/platform_cortex_m.c", "-T", path.with_suffix(".ld")]
-        self.compile(*files, "-o", path)
+        files += [RUNTIME / "harness/platform_cortex_m.c"] if self.script else []
+        return compiled(f"driver-{name}", self.compiler, *self.words, *files, script=self.script)
 
 
 BARE = "-O2 -ffreestanding -nostdlib -static -fno-stack-protector -fno-unwind-tables"
@@ -148,12 +155,17 @@ MORE_MACHINES = {
 }
 
 
-def _words(*values):
+def header(request, machine, offset):
+    """What the driver reads before any request's own fields."""
+    return words(REQUESTS[request], machine.mask, machine.told_by_os, offset)
+
+
+def words(*values):
     return struct.pack(f"<{len(values)}I", *values)
 
 
-def _sized(data):
-    return _words(len(data)) + data
+def sized(data):
+    return words(len(data)) + data
 
 
 class Replies(io.BytesIO):
@@ -187,16 +199,9 @@ class Encode:
         rows = self.rows.astype(self.rows.dtype.newbyteorder(machine.byte_order))
         data = (b"\xff" * self.gap).join(row.tobytes() for row in rows)
         stride = self.gap and self.gap + rows.shape[1] * rows.itemsize
-        head = _words(
-            1,
-            machine.mask,
-            machine.told_by_os,
-            self.offset,
-            4 if self.checked else kind,
-            len(rows),
-            stride,
-        )
-        return head + _sized(self.blob) + _sized(data)
+        head = header("encode", machine, self.offset)
+        head += words(4 if self.checked else kind, len(rows), stride)
+        return head + sized(self.blob) + sized(data)
 
     def unpack(self, replies, machine):
         status, kernel = replies.number("<i"), replies.sized().decode()
@@ -224,20 +229,10 @@ class Search:
     offset: int = AT_END
 
     def pack(self, machine):
-        request = {"knn": 2, "within": 3, "match": 4}[self.call]
-        head = _words(
-            request,
-            machine.mask,
-            machine.told_by_os,
-            self.offset,
-            self.queries.shape[1],
-            self.capacity,
-        )
-        rules = _words(self.setting, self.max_distance, self.mutual)
+        head = header(self.call, machine, self.offset) + words(self.queries.shape[1], self.capacity)
+        rules = words(self.setting, self.max_distance, self.mutual)
         sides = self.queries, self.database
-        return (
-            head + rules + _words(*map(len, sides)) + b"".join(_sized(s.tobytes()) for s in sides)
-        )
+        return head + rules + words(*map(len, sides)) + b"".join(sized(s.tobytes()) for s in sides)
 
     def unpack(self, replies, machine):
         status, kernel = replies.number("<i"), replies.sized().decode()
@@ -249,23 +244,17 @@ class Search:
         return Found(status, count, hits.reshape(-1, 3).tolist())
 
 
-def runner(machine, folder):
-    """A function from requests to replies. Test processes share each build through `folder`."""
+def runner(machine):
+    """A function from requests to replies."""
     if sys.platform != "linux":
         pytest.skip("the test driver needs Linux")
-    import fcntl
-
     name, *options = machine.emulator.split() or [None]
     emulator = [program(name), *options] if name else []
-    driver = folder / f"driver-{machine.build}"
-    with driver.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not driver.exists():
-            BUILDS[machine.build].make(driver)
+    driver = BUILDS[machine.build].driver(machine.build)
 
     def send(requests):
         stream = b"".join(request.pack(machine) for request in requests)
-        replies = Replies(run(*emulator, driver, input=stream, cwd=folder, timeout=300))
+        replies = Replies(run(*emulator, driver, input=stream, cwd=driver.parent, timeout=300))
         return [request.unpack(replies, machine) for request in requests]
 
     return send

@@ -3,17 +3,18 @@
 import os
 import re
 
+from tests.encoder_c.cache import compiled
 from tests.encoder_c.machines import DRIVER, SOURCES, STRICT
-from tests.support import program, run
+from tests.support import run
 from tests.support.models import MAKERS
 
 RUNS = int(os.environ.get("HALFHASH_FUZZ_RUNS", 20_000))
 
 
 def test_no_blob_makes_the_reader_or_the_encoder_misbehave(tmp_path):
-    fuzzer, corpus = tmp_path / "fuzz", tmp_path / "corpus"
+    corpus = tmp_path / "corpus"
     checks = "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover"
-    run(program("clang"), *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c", "-o", fuzzer)
+    fuzzer = compiled("fuzz", "clang", *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c")
     corpus.mkdir()
     for name, make in MAKERS.items():
         for shape in [(1, 1), (3, 9), (33, 2)]:

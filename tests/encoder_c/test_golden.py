@@ -35,8 +35,8 @@ def test_a_golden_file_opens_whole_and_gives_its_codes(kernel, name):
 
 
 @pytest.mark.parametrize("name", EVERY_MACHINE)
-def test_every_machine_gives_the_golden_codes_and_matches(name, builds):
-    send = runner(EVERY_MACHINE[name], builds)
+def test_every_machine_gives_the_golden_codes_and_matches(name):
+    send = runner(EVERY_MACHINE[name])
     requests, expected = [], []
     for kind in KINDS:
         for dtype in DTYPES:

@@ -7,8 +7,9 @@ import re
 import numpy as np
 import pytest
 
-from halfhash.export._amalgamation import amalgamate
+from halfhash.export import amalgamate
 from tests.encoder_c.machines import BUILDS, MACHINES, Encode, Machine, runner
+from tests.support import program, run
 from tests.support.models import MAKERS
 
 # Each is just past a step of some table's padding, or at the limit of a kernel.
@@ -29,13 +30,19 @@ def packages(half_only):
 
 
 @pytest.mark.parametrize("name", EVERY_BUILD)
-def test_the_stated_memory_is_enough(name, builds, tmp_path):
+def test_the_stated_memory_is_enough(name, tmp_path):
     machine = EVERY_BUILD[name]
     models, headers = packages(name == "half-only")
-    (tmp_path / "headers.c").write_bytes(headers)
-    macros = BUILDS[machine.build].compile("-w", "-E", "-dM", tmp_path / "headers.c").decode()
-    stated = dict(re.findall(r"#define M(\d+)_MEMORY_SIZE (\d+)", macros))
+    sizes = "".join(f"\nstated M{i}_MEMORY_SIZE" for i in range(len(models)))
+    (tmp_path / "headers.c").write_bytes(headers + sizes.encode())
+    text = BUILDS[machine.build].compile("-w", "-E", "-P", tmp_path / "headers.c").decode()
+    stated = re.findall(r"^stated (.*)", text, re.MULTILINE)
     requests = [Encode(m.to_bytes(), np.zeros((0, m.n_features), np.uint8)) for m in models]
-    for i, reply in enumerate(runner(machine, builds)(requests)):
-        assert reply.status == 0
-        assert 0 < reply.memory_size <= int(stated[str(i)]), models[i]
+    replies = runner(machine)(requests)
+    assert [reply.status for reply in replies] == [0] * len(models)
+    assert all(reply.memory_size for reply in replies)
+    checks = "".join(
+        f"#if {reply.memory_size} > {size}\n#error Model {i} needs more.\n#endif\n"
+        for i, (reply, size) in enumerate(zip(replies, stated, strict=True))
+    )
+    run(program("gcc"), "-E", "-xc", "-", input=checks.encode())

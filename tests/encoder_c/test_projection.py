@@ -143,19 +143,19 @@ def test_sections_of_the_wrong_size_are_refused(reader):
     assert [reply.status for reply in replies] == [status for *_, status in cases]
 
 
-def test_a_build_for_half_alone_calls_other_kinds_unsupported(builds):
+def test_a_build_for_half_alone_calls_other_kinds_unsupported():
     run(program("gcc"), *STRICT, "-DHALFHASH_HALF_ONLY", "-fsyntax-only", *SOURCES)
-    machine = runner(Machine("half-only", "scalar"), builds)
+    machine = runner(Machine("half-only", "scalar"))
     requests = [
         Encode(make(8, 40).to_bytes(), byte_rows("uint8", 1, 8)) for make in MAKERS.values()
     ]
     assert [reply.status for reply in machine(requests)] == [0] + [-7] * len(KINDS)
 
 
-def test_the_arm_dot_product_runs_only_when_the_mask_has_it(builds):
+def test_the_arm_dot_product_runs_only_when_the_mask_has_it():
     request = Encode(linear_model(8, 8, integer=True).to_bytes(), byte_rows("uint8", 1, 8))
     misinformed = Machine(
         "aarch64", "neon", emulator=MACHINES["aarch64"].emulator, told_by_os=0x200
     )
     with pytest.raises(AssertionError, match="Illegal instruction"):
-        runner(misinformed, builds)([request])
+        runner(misinformed)([request])

@@ -38,7 +38,7 @@ def test_searches_match_their_definitions_at_every_length(machine):
 
 
 @pytest.mark.parametrize("name", [name for name in MACHINES if MACHINES[name].kernel == "avx2"])
-def test_the_two_nearest_by_table_match_the_definition(name, builds):
+def test_the_two_nearest_by_table_match_the_definition(name):
     requests, expected = [], []
     for n_bytes, n_b, k in itertools.product([1, 7, 32, 63, 64], [256, 257, 511], [1, 2]):
         a, b = related_codes(57, n_b, n_bytes, n_b)
@@ -46,7 +46,7 @@ def test_the_two_nearest_by_table_match_the_definition(name, builds):
         for database in (np.tile(~a[0], (n_b, 1)), np.vstack([b[1:], a[1]])):
             requests.append(Search("knn", a, database, len(a) * k, k, offset=AT_END))
             expected.append(Found(0, len(a) * k, oracle.knn(a, database, k)))
-    assert runner(MACHINES[name], builds)(requests) == expected
+    assert runner(MACHINES[name])(requests) == expected
 
 
 def test_within_reports_the_room_that_it_needs_and_stays_inside_its_own(machine):

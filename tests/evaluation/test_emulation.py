@@ -8,9 +8,7 @@ import pytest
 import halfhash
 from halfhash.evaluation import count_instructions, read_device_reports
 from halfhash.evaluation._devices import emulation
-from halfhash.export import build
-from halfhash.export._compiler import find_compiler
-from halfhash.export._targets import TARGETS
+from halfhash.export import TARGETS, build, find_compiler
 from tests.support import ROOT, program, run
 
 HARNESS = ROOT / "encoder_c" / "harness"

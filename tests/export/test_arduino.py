@@ -45,6 +45,7 @@ def test_it_gives_the_same_on_avr(library):
     assert numbers(result.stdout + result.stderr) == expected
 
 
+@pytest.mark.slow
 def test_it_compiles_for_a_32_bit_board(library):
     pytest.importorskip("ziglang")
     cc = sys.executable, "-m", "ziglang", "cc", "-target", "thumb-freestanding-eabi"

@@ -11,9 +11,9 @@ import pytest
 import halfhash
 from halfhash import export
 from halfhash._extras import MissingExtraError
-from halfhash.export._compiler import find_compiler
-from halfhash.export._linking import compile_runtime, link_android_library
-from halfhash.export._targets import TARGETS
+from halfhash.export._cross.compiler import find_compiler
+from halfhash.export._cross.linking import compile_runtime, link_android_library
+from halfhash.export._cross.targets import TARGETS
 from tests.support import program, run
 from tests.support.models import MAKERS, byte_rows, half_model
 
@@ -46,6 +46,7 @@ def test_the_sift_header_takes_1_kb_of_flash_and_no_ram_on_cortex_m0(tmp_path):
     assert ram == 0
 
 
+@pytest.mark.slow
 def test_the_runtime_for_half_and_matching_takes_4_kb_on_cortex_m0(tmp_path):
     built = export.build(MODEL, tmp_path, target="cortex-m0")
     body = """#include "halfhash.h"
@@ -64,6 +65,7 @@ def test_the_runtime_for_half_and_matching_takes_4_kb_on_cortex_m0(tmp_path):
     assert built.flash_bytes == total + (tmp_path / "halfhash_blob.bin").stat().st_size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("float_abi", ["hard", "softfp", "soft"])
 @pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
 def test_objects_have_the_float_abi_that_was_asked_for(tmp_path, target, float_abi):
@@ -75,13 +77,8 @@ def test_objects_have_the_float_abi_that_was_asked_for(tmp_path, target, float_a
     assert ("Tag_MVE_arch" in found) == (target == "cortex-m55" and float_abi != "soft")
 
 
-@pytest.mark.parametrize(
-    "target",
-    [
-        "android-armv7",
-        *(pytest.param(f"android-{cpu}", marks=pytest.mark.slow) for cpu in ("arm64", "x86_64")),
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["android-armv7", "android-arm64", "android-x86_64"])
 def test_the_android_library_needs_nothing_and_suits_16_kb_pages(tmp_path, target):
     compiler, library = find_compiler(TARGETS[target], None, None), tmp_path / "libhalfhash.so"
     link_android_library(compiler, compile_runtime(compiler, [], tmp_path / "objects"), library)
@@ -89,9 +86,11 @@ def test_the_android_library_needs_nothing_and_suits_16_kb_pages(tmp_path, targe
     assert not re.search(r"UND \w|NEEDED|TEXTREL|VFP registers", found)
     assert set(re.findall(r"LOAD .* (\w+)\n", found)) == {"0x4000"}
     assert "halfhash_match" in found
+    assert "halfhash_core" not in found
     assert (b"avx2" if "x86" in target else b"neon") in library.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_harness_of_a_half_model_passes_its_checks_on_cortex_m0(tmp_path):
     harness = export.build(MODEL, tmp_path, target="cortex-m0").harness
     command = program("qemu-system-arm"), "-M", "microbit", "-nographic", "-semihosting", "-kernel"
@@ -102,19 +101,15 @@ def test_the_harness_of_a_half_model_passes_its_checks_on_cortex_m0(tmp_path):
     assert b"true" in verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "cpu", "kernels"),
     [
         ("android-arm64", "cortex-a53", "scalar neon"),
         ("android-arm64", "max", "scalar neon neon+dot"),
-        *(
-            pytest.param(*case, marks=pytest.mark.slow)
-            for case in [
-                ("android-armv7", "cortex-a7", "scalar neon"),
-                ("android-x86_64", "Haswell", "scalar avx2"),
-                ("linux-riscv64", "rv64", "scalar"),
-            ]
-        ),
+        ("android-armv7", "cortex-a7", "scalar neon"),
+        ("android-x86_64", "Haswell", "scalar avx2"),
+        ("linux-riscv64", "rv64", "scalar"),
     ],
 )
 def test_the_harness_needs_no_c_library_to_find_and_time_the_kernels(
@@ -130,6 +125,7 @@ def test_the_harness_needs_no_c_library_to_find_and_time_the_kernels(
         assert min(int(alignment, 16) for alignment in aligned) >= 16 << 10
 
 
+@pytest.mark.slow
 def test_the_wasm_module_gives_pythons_codes(tmp_path):
     model, rows = MAKERS["half"](128, 64), byte_rows("uint8", 5, 128)
     export.build(model, tmp_path, target="wasm32")
@@ -180,4 +176,4 @@ def test_every_target_builds_the_full_runtime(tmp_path, target):
         path for path in tmp_path.rglob("*") if path.is_file()
     }
     assert (built.harness in built.files) == (not target.startswith(("ios", "wasm")))
-    assert b"halfhash_projection_encode" in (tmp_path / "libhalfhash.a").read_bytes()
+    assert b"encode_projections" in (tmp_path / "libhalfhash.a").read_bytes()

@@ -11,8 +11,9 @@ import pytest
 from halfhash import Model
 from halfhash.bindings import LinearBits, Spec, available_kernels
 from halfhash.evaluation import read_device_reports
-from halfhash.export._harness_data import harness_data
-from halfhash.export._margin import within_margin
+from halfhash.export._cross.harness import harness_data
+from halfhash.export._cross.margin import within_margin
+from tests.encoder_c.cache import compiled
 from tests.support import ROOT, oracle, program, run
 from tests.support.models import MAKERS, byte_rows, half_model
 
@@ -23,18 +24,16 @@ INCLUDES = f"-I{RUNTIME / 'include'}", f"-I{HARNESS}"
 
 
 @pytest.fixture(scope="module")
-def objects(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("objects")
-    sources = *(RUNTIME / "src").glob("*.c"), HARNESS / "harness.c"
-    run(program("clang"), *FLAGS, *INCLUDES, "-c", *sources, cwd=folder)
-    return [*folder.glob("*.o")]
+def objects():
+    sources = *(RUNTIME / "src").glob("*.c"), HARNESS / "harness.c", HARNESS / "platform_posix.c"
+    return [compiled(f"harness-{s.stem}", "clang", *FLAGS, *INCLUDES, "-c", s) for s in sources]
 
 
 @pytest.fixture
 def harness(objects, tmp_path):
     def call(data, *flags, timed=False):
         (tmp_path / "data.c").write_bytes(data)
-        files = *objects, HARNESS / "platform_posix.c", tmp_path / "data.c"
+        files = *objects, tmp_path / "data.c"
         run(program("clang"), *FLAGS, *INCLUDES, *flags, *files, "-o", tmp_path / "harness")
         environment = os.environ | ({} if timed else {"HALFHASH_COUNTED": "1"})
         result = subprocess.run(tmp_path / "harness", capture_output=True, env=environment)

@@ -1,18 +1,19 @@
 import json
 import re
+import shutil
 import sys
+import zlib
 
 import pytest
 
 import halfhash
 from halfhash import export
-from halfhash.export._amalgamation import amalgamate
+from halfhash.export import _runtime, amalgamate
 from tests.export.drivers import STRICT
 from tests.export.packages import numbers, report, snippet
 from tests.export.test_write import HOSTILE
 from tests.support import ROOT, models, program, run
 
-# "max" makes MAX_BITS, which is also a private name of the runtime's.
 MODELS = {
     "max": models.half_model(40, 57, training={"method": HOSTILE}),
     "Mixed_2": models.mixed_model(40, 90),
@@ -54,11 +55,13 @@ def app(folder):
     return folder / "build/app", [*expected[0], *expected[1]]
 
 
+@pytest.mark.slow
 def test_two_packages_and_the_runtime_share_a_program(app):
     binary, expected = app
     assert numbers(run(binary)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_only_the_headers_names_are_global_and_none_is_writable(app, folder, name):
     library = app[0].parent / name / f"lib{name}.a"
@@ -67,9 +70,10 @@ def test_only_the_headers_names_are_global_and_none_is_writable(app, folder, nam
     declared = re.findall(rf"^\w.*?\b({name}_\w+)[(\[]", header, re.MULTILINE)
     assert {symbol for kind, symbol in symbols if kind.isupper()} == set(declared)
     assert not [symbol for kind, symbol in symbols if kind in "bBdDC"]
-    assert (("t", f"{name}_projection_encode") in symbols) == (name == "Mixed_2")
+    assert (("t", "encode_projections") in symbols) == (name == "Mixed_2")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["package", "runtime"])
 @pytest.mark.parametrize(
     ("option", "levels"),
@@ -98,6 +102,7 @@ def test_the_source_and_its_usage_note_compile_cleanly(folder, compiler):
     run(program(command), *options, package / "Mixed_2.c", "-", input=note)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "target",
     [
@@ -114,6 +119,7 @@ def test_it_compiles_for_devices(folder, tmp_path, target):
     run(*cc, *STRICT, "-fno-sanitize=undefined", "-c", source, "-o", tmp_path / "model.o")
 
 
+@pytest.mark.slow
 def test_swift_packages_are_modules_that_can_be_imported_together(tmp_path):
     options, source, expected = [], "", []
     for name, model in MODELS.items():
@@ -156,3 +162,54 @@ def test_two_models_of_one_name_are_a_compile_error():
     headers = b"".join(amalgamate(model, "same")["same.h"] for model in MODELS.values())
     with pytest.raises(AssertionError, match="Two different models"):
         run(program("gcc"), "-fsyntax-only", "-xc", "-", input=headers)
+
+
+@pytest.mark.parametrize("name", ["max", "core", "Encode", "search_1", "simd", "own"])
+def test_a_name_that_the_runtime_also_uses_compiles(tmp_path, name):
+    export.write(MODELS["Mixed_2"], tmp_path, to="c", name=name)
+    run(program("gcc"), *STRICT, "-fsyntax-only", tmp_path / f"{name}.c")
+
+
+def test_a_package_holds_only_the_modules_that_it_names(tmp_path):
+    for file, text in amalgamate(MODELS["max"], "lean", modules=["core", "encode"]).items():
+        (tmp_path / file).write_bytes(text)
+    run(program("gcc"), *STRICT, QUICK, "-c", "lean.c", cwd=tmp_path)
+    symbols = run(program("nm"), tmp_path / "lean.o").decode()
+    assert " T lean_encode_u8" in symbols
+    assert not re.search("knn| U lean", symbols)
+
+
+def test_a_new_module_and_its_header_need_only_be_named(tmp_path, monkeypatch):
+    runtime = shutil.copytree(ROOT / "encoder_c", tmp_path / "runtime")
+    (runtime / "src/extra").mkdir()
+    files = {
+        "include/halfhash_extra.h": '#include "halfhash.h"\nuint32_t halfhash_extra(void);\n',
+        "src/extra.c": '#include "extra/crc.c"\n',
+        # `extra_crc32` is also what a package named "extra" makes of a public name below.
+        "src/extra/crc.c": """#include "../../include/halfhash_extra.h"
+#include "../core/container.h"
+static uint32_t extra_crc32(void) { return halfhash_core_crc32((const uint8_t *)"abc", 3); }
+uint32_t halfhash_crc32(void) { return extra_crc32(); }
+uint32_t halfhash_extra(void) { return halfhash_crc32(); }
+""",
+    }
+    for file, text in files.items():
+        (runtime / file).write_text(text)
+    monkeypatch.setattr(_runtime, "RUNTIME", runtime)
+    monkeypatch.setattr(_runtime, "HEADERS", sorted(runtime.glob("include/*.h")))
+    assert b"plain_extra(" not in amalgamate(MODELS["max"], "plain")["plain.h"]
+    modules = [*_runtime.MODULES, "extra"]
+    for file, text in amalgamate(MODELS["max"], "extra", modules=modules).items():
+        (tmp_path / file).write_bytes(text)
+    main = (
+        f'#include "extra.h"\nint main(void) {{ return extra_extra() != {zlib.crc32(b"abc")}; }}\n'
+    )
+    (tmp_path / "main.c").write_text(main)
+    run(program("gcc"), *STRICT, QUICK, "extra.c", "main.c", "-o", "app", cwd=tmp_path)
+    run(tmp_path / "app")
+
+
+def test_swift_sees_the_memory_size_as_a_constant():
+    header = amalgamate(MODELS["Mixed_2"], "sift")["sift.h"]
+    check = b"#ifdef SIFT_MEMORY_SIZE\n#error\n#endif\nchar memory[SIFT_MEMORY_SIZE];\n"
+    run(program("gcc"), "-D__swift__", "-fsyntax-only", "-xc", "-", input=header + check)

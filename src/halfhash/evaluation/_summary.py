@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from halfhash.bindings import Bits, HalfBits, KernelBits, Model, SineBits, bit_balance, check_model
-from halfhash.export._blob import blob_of
+from halfhash.export import blob_of
 
 
 @dataclass(frozen=True)

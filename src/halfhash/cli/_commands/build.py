@@ -55,7 +55,7 @@ def build(
     if target is None or output is None:
         raise ValueError("Give both --target TARGET and -o DIR. --list shows the targets.")
     if model_name is not None and output.is_dir():
-        from halfhash.export._build import BLOB_NAME
+        from halfhash.export import BLOB_NAME
 
         check_output(output / BLOB_NAME, [model_name])
     model = None if model_name is None else halfhash.load(model_name)
@@ -77,7 +77,7 @@ def build(
 
 
 def _show_targets(as_json: bool) -> None:
-    from halfhash.export._targets import TARGETS
+    from halfhash.export import TARGETS
 
     if as_json:
         shown = "name", "triple", "float_abis", "emulator"

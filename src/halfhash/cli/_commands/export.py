@@ -9,7 +9,7 @@ import halfhash
 from halfhash._files import check_output
 from halfhash.cli._arguments import ModelName
 from halfhash.cli._output.console import as_hex, plural, print_written
-from halfhash.export._forms import FORMS
+from halfhash.export import FORMS
 
 _FORMS_HELP = ", ".join(f"{name} ({form.summary})" for name, form in FORMS.items())
 

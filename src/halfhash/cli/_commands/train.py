@@ -28,7 +28,7 @@ from halfhash.data import (
     save_codes,
     split_key,
 )
-from halfhash.export._forms import FORMS
+from halfhash.export import FORMS
 
 _OPTION_FOR = {
     "method": "--method",

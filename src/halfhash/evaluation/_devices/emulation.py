@@ -11,8 +11,7 @@ from pathlib import Path
 from halfhash._progress import task
 from halfhash.bindings import Model, check_model
 from halfhash.evaluation._devices.report import JOBS, DeviceReport, as_report, find_reports
-from halfhash.export import build
-from halfhash.export._targets import Target, find_target
+from halfhash.export import Target, build, find_target
 
 _COUNTING_ENV = {"HALFHASH_COUNTED": "1"}
 _CHUNK_BYTES = 1 << 20

@@ -1,0 +1,26 @@
+/* Which vector instructions this build can use. Each module lists its own kernels for them. */
+#ifndef HALFHASH_CORE_CPU_H
+#define HALFHASH_CORE_CPU_H
+
+/* Vector kernels need GNU target attributes and little-endian lanes. */
+#if defined(__GNUC__) && !defined(HALFHASH_PORTABLE) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if defined(__x86_64__)
+#define CORE_X86
+#elif defined(__ARM_NEON)
+#define CORE_NEON
+#elif defined(__ARM_FEATURE_MVE)
+#define CORE_HELIUM
+#elif defined(__wasm_simd128__)
+#define CORE_WASM
+#endif
+#endif
+
+#if defined(CORE_X86) || defined(CORE_NEON) || defined(CORE_HELIUM) || defined(CORE_WASM)
+#define CORE_ALIGNMENT 64
+#define CORE_ALIGNED __attribute__((aligned(CORE_ALIGNMENT)))
+#else
+#define CORE_ALIGNMENT 8
+#define CORE_ALIGNED
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+/* The words for each status. */
+#include "base.h"
+
+const char *halfhash_strerror(int status) {
+    switch (status) {
+    case HALFHASH_OK:
+        return "no error";
+    case HALFHASH_ERROR_ARGUMENT:
+        return "invalid argument";
+    case HALFHASH_ERROR_MAGIC:
+        return "not a halfhash model";
+    case HALFHASH_ERROR_VERSION:
+        return "the model's format version is newer than this runtime";
+    case HALFHASH_ERROR_TRUNCATED:
+        return "the model is cut short";
+    case HALFHASH_ERROR_CHECKSUM:
+        return "the model fails its checksum";
+    case HALFHASH_ERROR_CORRUPT:
+        return "the model's contents are corrupt";
+    case HALFHASH_ERROR_UNSUPPORTED:
+        return "the model is unsupported by this build";
+    case HALFHASH_ERROR_CAPACITY:
+        return "the buffer is too small";
+    case HALFHASH_ERROR_NOT_FINITE:
+        return "a row holds NaN or infinity";
+    default:
+        return "unknown status";
+    }
+}

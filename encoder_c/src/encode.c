@@ -1,0 +1,15 @@
+/* Models, and rows to codes. Each file calls only those above it. */
+/* clang-format off */
+#include "encode/model.c"
+#include "encode/portable.c"
+#include "encode/avx2.c"
+#include "encode/avx512.c"
+#include "encode/helium.c"
+#include "encode/neon.c"
+#include "encode/wasm.c"
+#include "encode/dispatch.c"
+#include "encode/half.c"
+#include "encode/panels.c"
+#include "encode/byte_panels.c"
+#include "encode/projection.c"
+#include "encode/encoder.c"

@@ -1,0 +1,19 @@
+/* Chooses the kernels of search for a CPU. */
+#include "kernels.h"
+
+static void search_choose_kernels(search_kernels *kernels, uint32_t cpu) {
+    (void)cpu;
+    kernels->instruction_set = "scalar";
+    kernels->scan_one = search_scan_one_portable;
+    kernels->scan_group = NULL;
+#define SEARCH_USE(name, needs)                                                                    \
+    if (core_has_all(cpu, needs))                                                                  \
+        search_use_##name(kernels);
+    SEARCH_INSTRUCTION_SETS(SEARCH_USE)
+}
+
+const char *halfhash_search_kernel(uint32_t cpu) {
+    search_kernels kernels;
+    search_choose_kernels(&kernels, cpu);
+    return kernels.instruction_set;
+}

@@ -1,0 +1,65 @@
+/* The kernels under search. Each runs through the database from a given code, and stops at the
+ * first that is nearer than a limit. Few are, so all that follows a hit is portable code. */
+#ifndef HALFHASH_SEARCH_KERNELS_H
+#define HALFHASH_SEARCH_KERNELS_H
+
+#include "../core/bytes.h"
+#include "../core/cpu.h"
+
+/* Slowest first. SET(name, needs) registers name.c, for a CPU with those features. */
+#if defined(CORE_X86)
+#define SEARCH_INSTRUCTION_SETS(SET)                                                               \
+    SET(avx2, HALFHASH_CPU_AVX2)                                                                   \
+    SET(avx512, HALFHASH_CPU_AVX2 | HALFHASH_CPU_AVX512 | HALFHASH_CPU_AVX512_VPOPCNTDQ)
+#elif defined(CORE_NEON)
+#define SEARCH_INSTRUCTION_SETS(SET) SET(neon, HALFHASH_CPU_NEON)
+#endif
+
+typedef struct {
+    const uint8_t *codes;
+    size_t count;
+    size_t n_bytes;
+} search_codes;
+
+#ifdef SEARCH_INSTRUCTION_SETS
+#define SEARCH_VECTORS
+enum { SEARCH_GROUP = 32, SEARCH_MAX_GROUP_WORDS = 128 };
+#else
+#define SEARCH_INSTRUCTION_SETS(SET)
+enum { SEARCH_GROUP = 1, SEARCH_MAX_GROUP_WORDS = 1 };
+#endif
+
+/* Queries that are scanned together, one to a vector lane. */
+typedef struct {
+    size_t count;
+    const uint8_t *codes[SEARCH_GROUP];
+    uint32_t limits[SEARCH_GROUP]; /* at most INT32_MAX, so that signed comparisons serve */
+    uint32_t distances[SEARCH_GROUP];
+    uint32_t hit_lanes; /* one bit a query */
+} search_group;
+
+/* The scans return the index of the hit, or the database's count if there is none. */
+typedef struct {
+    const char *instruction_set;
+    size_t (*scan_one)(const search_codes *database, size_t from, const uint8_t *query,
+                       uint32_t limit, uint32_t *distance);
+    /* words[w * SEARCH_GROUP + q] is word w of query q. It sets `distances` and `hit_lanes`. */
+    size_t (*scan_group)(const search_codes *database, size_t from, const uint32_t *words,
+                         search_group *group);
+    /* The two smallest of distance << 16 | index for each query, over at most 65,536 codes:
+     * keys[q] and keys[SEARCH_GROUP + q], or UINT32_MAX. It has no branch to mispredict. */
+    void (*two_nearest)(const search_codes *database, const uint32_t *words, uint32_t *keys);
+    size_t min_group; /* Fewer queries go one by one, since idle lanes cost as much as busy ones. */
+} search_kernels;
+
+/* A code as 32-bit words, the last padded with zeros. Only little-endian kernels use it. */
+static inline uint32_t search_code_word(const uint8_t *code, size_t word, size_t n_bytes) {
+    if (word < n_bytes / 4)
+        return core_u32_at(code, word);
+    uint32_t value = 0;
+    for (size_t byte = n_bytes; byte-- > 4 * word;)
+        value = value << 8 | code[byte];
+    return value;
+}
+
+#endif

@@ -1,0 +1,247 @@
+/* The k nearest codes, all within a radius, and matching, on the scans of kernels.h. */
+#include "kernels.h"
+
+/* 1000 * 8 * 2^18 < 2^32, so the ratio test fits uint32. */
+#define SEARCH_MAX_CODE_BYTES (UINT32_C(1) << 18)
+
+/* Where a group's hits go: the k best for each query, or with k = 0 all that there is room for. */
+typedef struct {
+    halfhash_hit *hits;
+    size_t k;
+    size_t first_query;
+    size_t count, capacity;
+} search_collector;
+
+/* Field by field, since a struct assignment may call memcpy. */
+static void search_set_hit(halfhash_hit *hit, int32_t query, int32_t index, int32_t distance) {
+    hit->query = query;
+    hit->index = index;
+    hit->distance = distance;
+}
+
+static void search_copy_hit(halfhash_hit *to, const halfhash_hit *from) {
+    search_set_hit(to, from->query, from->index, from->distance);
+}
+
+static bool search_comes_before(const halfhash_hit *a, const halfhash_hit *b) {
+    if (a->query != b->query)
+        return a->query < b->query;
+    return a->distance != b->distance ? a->distance < b->distance : a->index < b->index;
+}
+
+/* Puts `hit` in place of heap[at], in a heap whose top comes last. */
+static void search_sift_down(halfhash_hit *heap, size_t size, size_t at, const halfhash_hit *hit) {
+    for (size_t child; (child = 2 * at + 1) < size; at = child) {
+        if (child + 1 < size && search_comes_before(&heap[child], &heap[child + 1]))
+            child++;
+        if (!search_comes_before(hit, &heap[child]))
+            break;
+        search_copy_hit(&heap[at], &heap[child]);
+    }
+    search_copy_hit(&heap[at], hit);
+}
+
+static void search_make_heap(halfhash_hit *hits, size_t count) {
+    halfhash_hit moved;
+    for (size_t at = count / 2; at--;) {
+        search_copy_hit(&moved, &hits[at]);
+        search_sift_down(hits, count, at, &moved);
+    }
+}
+
+static void search_sort_heap(halfhash_hit *heap, size_t count) {
+    halfhash_hit moved;
+    while (count-- > 1) {
+        search_copy_hit(&moved, &heap[count]);
+        search_copy_hit(&heap[count], &heap[0]);
+        search_sift_down(heap, count, 0, &moved);
+    }
+}
+
+static inline void search_collect(search_collector *out, search_group *group, size_t lane,
+                                  size_t index) {
+    halfhash_hit hit;
+    search_set_hit(&hit, (int32_t)(out->first_query + lane), (int32_t)index,
+                   (int32_t)group->distances[lane]);
+    if (out->k) {
+        halfhash_hit *best = out->hits + lane * out->k;
+        search_sift_down(best, out->k, 0, &hit);
+        group->limits[lane] = (uint32_t)best->distance;
+    } else {
+        if (out->count < out->capacity)
+            search_copy_hit(&out->hits[out->count], &hit);
+        out->count += out->count < SIZE_MAX;
+    }
+}
+
+#ifdef SEARCH_VECTORS
+static void search_collect_two_nearest(const search_kernels *kernels, const search_codes *database,
+                                       const uint32_t *words, search_group *group,
+                                       search_collector *out) {
+    for (size_t first = 0; first < database->count; first += 1 << 16) {
+        const search_codes block = {database->codes + first * database->n_bytes,
+                                    core_min_size(1 << 16, database->count - first),
+                                    database->n_bytes};
+        uint32_t keys[2 * SEARCH_GROUP];
+        kernels->two_nearest(&block, words, keys);
+        for (size_t i = 0; i < out->k * SEARCH_GROUP; i++) {
+            const size_t lane = i % SEARCH_GROUP;
+            group->distances[lane] = keys[i] >> 16;
+            if (keys[i] != UINT32_MAX && group->distances[lane] < group->limits[lane])
+                search_collect(out, group, lane, first + (keys[i] & 0xFFFF));
+        }
+    }
+}
+
+static void search_scan_together(const search_kernels *kernels, const search_codes *database,
+                                 search_group *group, search_collector *out) {
+    uint32_t words[SEARCH_MAX_GROUP_WORDS * SEARCH_GROUP] CORE_ALIGNED;
+    for (size_t lane = 0; lane < SEARCH_GROUP; lane++) {
+        const bool used = lane < group->count;
+        group->limits[lane] = used ? group->limits[lane] : 0;
+        for (size_t w = 0; 4 * w < database->n_bytes; w++)
+            words[w * SEARCH_GROUP + lane] =
+                used ? search_code_word(group->codes[lane], w, database->n_bytes) : 0;
+    }
+    if (out->k == 1 || out->k == 2) {
+        search_collect_two_nearest(kernels, database, words, group, out);
+        return;
+    }
+    for (size_t at = 0; (at = kernels->scan_group(database, at, words, group)) < database->count;
+         at++)
+        for (uint32_t lanes = group->hit_lanes; lanes; lanes &= lanes - 1)
+            search_collect(out, group, (size_t)__builtin_ctz(lanes), at);
+}
+#endif
+
+static void search_scan(const search_codes *database, search_group *group, search_collector *out,
+                        uint32_t cpu) {
+    search_kernels kernels;
+    search_choose_kernels(&kernels, cpu);
+#ifdef SEARCH_VECTORS
+    if (kernels.scan_group && group->count >= kernels.min_group &&
+        database->n_bytes <= 4 * SEARCH_MAX_GROUP_WORDS) {
+        search_scan_together(&kernels, database, group, out);
+        return;
+    }
+#endif
+    for (size_t lane = 0; lane < group->count; lane++)
+        for (size_t at = 0;
+             (at = kernels.scan_one(database, at, group->codes[lane], group->limits[lane],
+                                    &group->distances[lane])) < database->count;
+             at++)
+            search_collect(out, group, lane, at);
+}
+
+static void search_next_group(search_group *group, const search_codes *queries, size_t first) {
+    group->count = core_min_size(SEARCH_GROUP, queries->count - first);
+    for (size_t lane = 0; lane < group->count; lane++)
+        group->codes[lane] = queries->codes + (first + lane) * queries->n_bytes;
+}
+
+static void search_find_nearest(const search_codes *database, search_group *group,
+                                size_t first_query, size_t k, halfhash_hit *hits, uint32_t cpu) {
+    search_collector out = {hits, k, first_query, 0, 0};
+    for (size_t lane = 0; lane < group->count; lane++) {
+        group->limits[lane] = INT32_MAX;
+        for (size_t i = 0; i < k; i++)
+            search_set_hit(&hits[lane * k + i], (int32_t)(first_query + lane), -1, INT32_MAX);
+    }
+    search_scan(database, group, &out, cpu);
+    for (size_t lane = 0; lane < group->count; lane++)
+        search_sort_heap(hits + lane * k, k);
+}
+
+static bool search_is_valid(const search_codes *list) {
+    return (list->codes || !list->count) && list->count <= INT32_MAX && list->n_bytes &&
+           list->n_bytes <= SEARCH_MAX_CODE_BYTES;
+}
+
+int halfhash_knn(const uint8_t *queries, size_t n_queries, const uint8_t *database,
+                 size_t n_database, size_t n_bytes, size_t k, halfhash_hit *hits, uint32_t cpu) {
+    const search_codes asked = {queries, n_queries, n_bytes},
+                       known = {database, n_database, n_bytes};
+    if (!search_is_valid(&asked) || !search_is_valid(&known) || !k || (n_queries && !hits))
+        return HALFHASH_ERROR_ARGUMENT;
+    search_group group;
+    for (size_t first = 0; first < n_queries; first += SEARCH_GROUP) {
+        search_next_group(&group, &asked, first);
+        search_find_nearest(&known, &group, first, k, hits + first * k, cpu);
+    }
+    return HALFHASH_OK;
+}
+
+int halfhash_within(const uint8_t *queries, size_t n_queries, const uint8_t *database,
+                    size_t n_database, size_t n_bytes, uint32_t radius, halfhash_hit *hits,
+                    size_t capacity, size_t *count, uint32_t cpu) {
+    const search_codes asked = {queries, n_queries, n_bytes},
+                       known = {database, n_database, n_bytes};
+    if (!search_is_valid(&asked) || !search_is_valid(&known) || !count || (capacity && !hits))
+        return HALFHASH_ERROR_ARGUMENT;
+    search_collector out = {hits, 0, 0, 0, capacity};
+    search_group group;
+    for (; out.first_query < n_queries; out.first_query += SEARCH_GROUP) {
+        const size_t start = out.count;
+        search_next_group(&group, &asked, out.first_query);
+        for (size_t lane = 0; lane < group.count; lane++)
+            group.limits[lane] = radius < INT32_MAX ? radius + 1 : INT32_MAX;
+        search_scan(&known, &group, &out, cpu);
+        if (start < out.count && out.count <= capacity) {
+            search_make_heap(hits + start, out.count - start);
+            search_sort_heap(hits + start, out.count - start);
+        }
+    }
+    *count = out.count;
+    return out.count <= capacity ? HALFHASH_OK : HALFHASH_ERROR_CAPACITY;
+}
+
+static bool search_passes(const halfhash_hit *two_nearest, const halfhash_rules *rules) {
+    const uint32_t d1 = (uint32_t)two_nearest[0].distance, d2 = (uint32_t)two_nearest[1].distance;
+    return two_nearest[0].index >= 0 && d1 <= rules->max_distance &&
+           (!rules->ratio_per_mille || two_nearest[1].index < 0 ||
+            1000 * d1 < rules->ratio_per_mille * d2);
+}
+
+/* Searches back from the matches that are left, which needs no table of every code's nearest. */
+static size_t search_keep_mutual(const search_codes *queries, const search_codes *database,
+                                 halfhash_hit *hits, size_t count, uint32_t cpu) {
+    size_t kept = 0;
+    search_group group;
+    halfhash_hit back[SEARCH_GROUP];
+    for (size_t first = 0; first < count; first += SEARCH_GROUP) {
+        group.count = core_min_size(SEARCH_GROUP, count - first);
+        for (size_t lane = 0; lane < group.count; lane++)
+            group.codes[lane] =
+                database->codes + (size_t)hits[first + lane].index * database->n_bytes;
+        search_find_nearest(queries, &group, 0, 1, back, cpu);
+        for (size_t lane = 0; lane < group.count; lane++)
+            if (back[lane].index == hits[first + lane].query)
+                search_copy_hit(&hits[kept++], &hits[first + lane]);
+    }
+    return kept;
+}
+
+int halfhash_match(const uint8_t *queries, size_t n_queries, const uint8_t *database,
+                   size_t n_database, size_t n_bytes, const halfhash_rules *rules,
+                   halfhash_hit *hits, size_t *count, uint32_t cpu) {
+    static const halfhash_rules usual = {800, UINT32_MAX, 1};
+    const search_codes asked = {queries, n_queries, n_bytes},
+                       known = {database, n_database, n_bytes};
+    rules = rules ? rules : &usual;
+    if (!search_is_valid(&asked) || !search_is_valid(&known) || !count || (n_queries && !hits) ||
+        rules->ratio_per_mille > 1000)
+        return HALFHASH_ERROR_ARGUMENT;
+
+    size_t found = 0;
+    search_group group;
+    halfhash_hit nearest[2 * SEARCH_GROUP];
+    for (size_t first = 0; first < n_queries; first += SEARCH_GROUP) {
+        search_next_group(&group, &asked, first);
+        search_find_nearest(&known, &group, first, 2, nearest, cpu);
+        for (size_t lane = 0; lane < group.count; lane++)
+            if (search_passes(&nearest[2 * lane], rules))
+                search_copy_hit(&hits[found++], &nearest[2 * lane]);
+    }
+    *count = rules->mutual ? search_keep_mutual(&asked, &known, hits, found, cpu) : found;
+    return HALFHASH_OK;
+}

@@ -1,0 +1,124 @@
+/* Primitives for AVX2. */
+#ifndef HALFHASH_SIMD_AVX2_H
+#define HALFHASH_SIMD_AVX2_H
+
+#include "common.h"
+
+#ifdef CORE_X86
+#include <immintrin.h>
+
+#define SIMD_AVX2 __attribute__((target("avx2,fma,popcnt")))
+
+typedef int32_t simd_integers_avx2 __attribute__((vector_size(32)));
+
+SIMD_AVX2 INLINE __m256i simd_splat_avx2(uint8_t byte) { return _mm256_set1_epi8((char)byte); }
+SIMD_AVX2 INLINE __m256i simd_splat_u32_avx2(uint32_t word) { return _mm256_set1_epi32((int)word); }
+
+SIMD_AVX2 INLINE __m256i simd_load_avx2(const void *p) {
+    return _mm256_loadu_si256((const __m256i_u *)p);
+}
+SIMD_AVX2 INLINE __m256i simd_load_lanes_avx2(const uint8_t *p, size_t step) {
+    return _mm256_loadu2_m128i((const __m128i_u *)(p + step), (const __m128i_u *)p);
+}
+
+SIMD_AVX2 INLINE __m256i simd_bit_xor_avx2(__m256i a, __m256i b) { return _mm256_xor_si256(a, b); }
+SIMD_AVX2 INLINE __m256i simd_add_u32_avx2(__m256i a, __m256i b) { return _mm256_add_epi32(a, b); }
+
+SIMD_AVX2 INLINE __m256i simd_min_u32_avx2(__m256i a, __m256i b) { return _mm256_min_epu32(a, b); }
+
+SIMD_AVX2 INLINE __m256i simd_max_u32_avx2(__m256i a, __m256i b) { return _mm256_max_epu32(a, b); }
+SIMD_AVX2 INLINE __m256i simd_zip_avx2(__m256i a, __m256i b, size_t size, bool high) {
+    if (size == 1)
+        return high ? _mm256_unpackhi_epi8(a, b) : _mm256_unpacklo_epi8(a, b);
+    if (size == 2)
+        return high ? _mm256_unpackhi_epi16(a, b) : _mm256_unpacklo_epi16(a, b);
+    return high ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+/* A true comparison is -1, so it is subtracted. */
+SIMD_AVX2 INLINE __m256i simd_push_test_avx2(__m256i word, __m256i a, __m256i b, size_t size) {
+    if (size == 1)
+        return _mm256_sub_epi8(_mm256_add_epi8(word, word), _mm256_cmpgt_epi8(a, b));
+    if (size == 2)
+        return _mm256_sub_epi16(_mm256_add_epi16(word, word), _mm256_cmpgt_epi16(a, b));
+    const __m256 greater =
+        _mm256_cmp_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), _CMP_GT_OQ);
+    return _mm256_sub_epi32(_mm256_add_epi32(word, word), _mm256_castps_si256(greater));
+}
+
+SIMD_AVX2 INLINE __m256i simd_low_bytes_avx2(__m256i floats) {
+    return _mm256_and_si256(_mm256_cvttps_epi32(_mm256_castsi256_ps(floats)),
+                            _mm256_set1_epi32(255));
+}
+
+SIMD_AVX2 INLINE __m256i simd_mark_changes_avx2(__m256i marks, __m256i integers, __m256i floats) {
+    const __m256 changed =
+        _mm256_cmp_ps(_mm256_cvtepi32_ps(integers), _mm256_castsi256_ps(floats), _CMP_NEQ_UQ);
+    return _mm256_or_si256(marks, _mm256_castps_si256(changed));
+}
+
+SIMD_AVX2 INLINE __m256i simd_pack_bytes_avx2(const __m256i *v) {
+    const __m256i by_lane =
+        _mm256_packus_epi16(_mm256_packs_epi32(v[0], v[1]), _mm256_packs_epi32(v[2], v[3]));
+    return _mm256_permutevar8x32_epi32(by_lane, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+SIMD_AVX2 INLINE bool simd_is_zero_avx2(__m256i marks) { return _mm256_testz_si256(marks, marks); }
+
+SIMD_AVX2 INLINE __m256i simd_swizzle_avx2(__m256i chunk, __m256i indices) {
+    return _mm256_shuffle_epi8(chunk, indices);
+}
+
+SIMD_AVX2 INLINE uint32_t simd_bytes_above_avx2(__m256i a, __m256i b) {
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(a, b));
+}
+
+SIMD_AVX2 INLINE __m256i simd_join_halves_avx2(__m256i high, __m256i low) {
+    return _mm256_or_si256(_mm256_slli_epi32(high, 16), low);
+}
+
+SIMD_AVX2 INLINE __m256i simd_tally_ones_avx2(__m256i tally, __m256i bits) {
+    const __m256i ones_in_nibble =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const __m256i low = _mm256_and_si256(bits, simd_splat_avx2(15));
+    const __m256i high = _mm256_and_si256(_mm256_srli_epi16(bits, 4), simd_splat_avx2(15));
+    return _mm256_add_epi8(tally, _mm256_add_epi8(_mm256_shuffle_epi8(ones_in_nibble, low),
+                                                  _mm256_shuffle_epi8(ones_in_nibble, high)));
+}
+
+SIMD_AVX2 INLINE __m256i simd_tally_to_u32_avx2(__m256i tally) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(tally, simd_splat_avx2(1)), _mm256_set1_epi16(1));
+}
+
+SIMD_AVX2 INLINE uint32_t simd_lanes_below_avx2(__m256i a, __m256i b) {
+    return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b, a)));
+}
+
+SIMD_AVX2 INLINE __m256 simd_multiply_add_avx2(__m256 a, __m256 b, __m256 sum) {
+    return _mm256_fmadd_ps(a, b, sum);
+}
+
+SIMD_AVX2 INLINE uint32_t simd_lanes_above_zero_avx2(__m256 floats) {
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(floats, _mm256_setzero_ps(), _CMP_GT_OQ));
+}
+
+/* maddubs would saturate at 255 * 127 * 2, so even and odd bytes are multiplied apart, as int16. */
+SIMD_AVX2 INLINE __m256i simd_add_dots_avx2(__m256i sums, __m256i bytes, __m256i weights) {
+    const __m256i even = _mm256_madd_epi16(_mm256_and_si256(bytes, _mm256_set1_epi16(255)),
+                                           _mm256_srai_epi16(_mm256_slli_epi16(weights, 8), 8));
+    const __m256i odd =
+        _mm256_madd_epi16(_mm256_srli_epi16(bytes, 8), _mm256_srai_epi16(weights, 8));
+    return (__m256i)((simd_integers_avx2)sums + (simd_integers_avx2)even + (simd_integers_avx2)odd);
+}
+
+#if __GNUC__ >= 11 || __clang_major__ >= 13
+#define SIMD_AVX_VNNI __attribute__((target("avx2,fma,popcnt,avxvnni")))
+
+SIMD_AVX_VNNI INLINE __m256i simd_add_dots_avx_vnni(__m256i sums, __m256i bytes, __m256i weights) {
+    return _mm256_dpbusd_avx_epi32(sums, bytes, weights);
+}
+#endif
+
+#endif
+
+#endif

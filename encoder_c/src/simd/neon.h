@@ -1,0 +1,165 @@
+/* Primitives for NEON, on AArch64 and ARMv7. */
+#ifndef HALFHASH_SIMD_NEON_H
+#define HALFHASH_SIMD_NEON_H
+
+#include "common.h"
+
+#ifdef CORE_NEON
+#include <arm_neon.h>
+
+typedef int32_t simd_integers_neon __attribute__((vector_size(16)));
+
+INLINE uint8x16_t simd_splat_neon(uint8_t byte) { return vdupq_n_u8(byte); }
+INLINE uint8x16_t simd_splat_u32_neon(uint32_t word) { return (uint8x16_t)vdupq_n_u32(word); }
+
+INLINE uint8x16_t simd_load_neon(const void *p) { return vld1q_u8((const uint8_t *)p); }
+INLINE uint8x16_t simd_load_lanes_neon(const uint8_t *p, size_t step) {
+    (void)step;
+    return vld1q_u8(p);
+}
+
+INLINE uint8x16_t simd_bit_xor_neon(uint8x16_t a, uint8x16_t b) { return veorq_u8(a, b); }
+
+INLINE uint8x16_t simd_add_u32_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vaddq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+INLINE uint8x16_t simd_min_u32_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vminq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+INLINE uint8x16_t simd_max_u32_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+INLINE uint8x16_t simd_zip_neon(uint8x16_t a, uint8x16_t b, size_t size, bool high) {
+    if (size == 1)
+        return vzipq_u8(a, b).val[high];
+    if (size == 2)
+        return (uint8x16_t)vzipq_u16((uint16x8_t)a, (uint16x8_t)b).val[high];
+    return (uint8x16_t)vzipq_u32((uint32x4_t)a, (uint32x4_t)b).val[high];
+}
+
+/* One shift-and-insert keeps the comparison's lowest bit and puts the word above it. */
+INLINE uint8x16_t simd_push_test_neon(uint8x16_t word, uint8x16_t a, uint8x16_t b, size_t size) {
+    if (size == 1)
+        return vsliq_n_u8(vcgtq_s8((int8x16_t)a, (int8x16_t)b), word, 1);
+    if (size == 2)
+        return (uint8x16_t)vsliq_n_u16(vcgtq_s16((int16x8_t)a, (int16x8_t)b), (uint16x8_t)word, 1);
+    return (uint8x16_t)vsliq_n_u32(vcgtq_f32((float32x4_t)a, (float32x4_t)b), (uint32x4_t)word, 1);
+}
+
+INLINE uint8x16_t simd_low_bytes_neon(uint8x16_t floats) {
+    return (uint8x16_t)vandq_s32(vcvtq_s32_f32((float32x4_t)floats), vdupq_n_s32(255));
+}
+
+INLINE uint8x16_t simd_mark_changes_neon(uint8x16_t marks, uint8x16_t integers, uint8x16_t floats) {
+    const uint32x4_t same = vceqq_f32(vcvtq_f32_s32((int32x4_t)integers), (float32x4_t)floats);
+    return vornq_u8(marks, (uint8x16_t)same);
+}
+
+INLINE uint8x16_t simd_pack_bytes_neon(const uint8x16_t *v) {
+    return vuzpq_u8(vuzpq_u8(v[0], v[1]).val[0], vuzpq_u8(v[2], v[3]).val[0]).val[0];
+}
+
+INLINE bool simd_is_zero_neon(uint8x16_t marks) {
+    return !vget_lane_u64((uint64x1_t)vorr_u8(vget_low_u8(marks), vget_high_u8(marks)), 0);
+}
+
+INLINE uint8x16_t simd_join_halves_neon(uint8x16_t high, uint8x16_t low) {
+    return (uint8x16_t)vsliq_n_u32((uint32x4_t)low, (uint32x4_t)high, 16);
+}
+
+INLINE uint8x16_t simd_tally_ones_neon(uint8x16_t tally, uint8x16_t bits) {
+    return vaddq_u8(tally, vcntq_u8(bits));
+}
+
+INLINE uint8x16_t simd_tally_to_u32_neon(uint8x16_t tally) {
+    return (uint8x16_t)vpaddlq_u16(vpaddlq_u8(tally));
+}
+
+INLINE uint32_t simd_sum_lanes_neon(uint32x4_t lanes) {
+#ifdef __aarch64__
+    return vaddvq_u32(lanes);
+#else
+    const uint32x2_t halves = vadd_u32(vget_low_u32(lanes), vget_high_u32(lanes));
+    return vget_lane_u32(vpadd_u32(halves, halves), 0);
+#endif
+}
+
+INLINE uint32_t simd_lane_bits_neon(uint32x4_t comparison) {
+    const uint32x4_t bit_values = {1, 2, 4, 8};
+    return simd_sum_lanes_neon(vandq_u32(comparison, bit_values));
+}
+
+INLINE uint32_t simd_lanes_below_neon(uint8x16_t a, uint8x16_t b) {
+    return simd_lane_bits_neon(vcltq_s32((int32x4_t)a, (int32x4_t)b));
+}
+
+INLINE float32x4_t simd_multiply_add_neon(float32x4_t a, float32x4_t b, float32x4_t sum) {
+#ifdef __ARM_FEATURE_FMA
+    return vfmaq_f32(sum, a, b);
+#else
+    return vmlaq_f32(sum, a, b);
+#endif
+}
+
+INLINE uint32_t simd_lanes_above_zero_neon(float32x4_t floats) {
+    return simd_lane_bits_neon(vcgtq_f32(floats, vdupq_n_f32(0)));
+}
+
+/* 255 * 128 < 2^15, so each product fits int16. Even and odd bytes are multiplied apart. */
+INLINE uint8x16_t simd_add_dots_neon(uint8x16_t sums, uint8x16_t bytes, uint8x16_t weights) {
+    const uint16x8_t x = (uint16x8_t)bytes;
+    const int16x8_t w = (int16x8_t)weights;
+    const int16x8_t even =
+        vmulq_s16((int16x8_t)vandq_u16(x, vdupq_n_u16(255)), vshrq_n_s16(vshlq_n_s16(w, 8), 8));
+    const int16x8_t odd = vmulq_s16((int16x8_t)vshrq_n_u16(x, 8), vshrq_n_s16(w, 8));
+    return (uint8x16_t)vpadalq_s16(vpadalq_s16((int32x4_t)sums, even), odd);
+}
+
+/* A table look-up reaches one window of the row, and keeps `found` where an index is outside it. */
+#ifdef __aarch64__
+enum { SIMD_WINDOW_CHUNKS = 4 };
+
+INLINE uint8x16_t simd_look_up_neon(uint8x16_t found, const uint8x16_t *chunks, uint8x16_t places) {
+    const uint8x16x4_t window = {{chunks[0], chunks[1], chunks[2], chunks[3]}};
+    return vqtbx4q_u8(found, window, places);
+}
+
+INLINE uint8x16_t simd_add_neighbours_neon(uint8x16_t a, uint8x16_t b) { return vpaddq_u8(a, b); }
+#else
+enum { SIMD_WINDOW_CHUNKS = 2 };
+
+INLINE uint8x16_t simd_look_up_neon(uint8x16_t found, const uint8x16_t *chunks, uint8x16_t places) {
+    const uint8x8x4_t window = {{vget_low_u8(chunks[0]), vget_high_u8(chunks[0]),
+                                 vget_low_u8(chunks[1]), vget_high_u8(chunks[1])}};
+    return vcombine_u8(vtbx4_u8(vget_low_u8(found), window, vget_low_u8(places)),
+                       vtbx4_u8(vget_high_u8(found), window, vget_high_u8(places)));
+}
+
+INLINE uint8x16_t simd_add_neighbours_neon(uint8x16_t a, uint8x16_t b) {
+    return vcombine_u8(vpadd_u8(vget_low_u8(a), vget_high_u8(a)),
+                       vpadd_u8(vget_low_u8(b), vget_high_u8(b)));
+}
+#endif
+
+#ifdef __aarch64__
+/* In assembly, because compilers disagree on how one function may ask for this extension. */
+#if defined(__ARM_FEATURE_DOTPROD)
+#define SIMD_ALLOW_SDOT ""
+#elif defined(__clang__)
+#define SIMD_ALLOW_SDOT ".arch_extension dotprod\n\t"
+#else
+#define SIMD_ALLOW_SDOT ".arch armv8.2-a+dotprod\n\t"
+#endif
+
+INLINE uint8x16_t simd_add_dots_sdot(uint8x16_t sums, uint8x16_t bytes, uint8x16_t weights) {
+    __asm__(SIMD_ALLOW_SDOT "sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(bytes), "w"(weights));
+    return sums;
+}
+#endif
+
+#endif
+
+#endif

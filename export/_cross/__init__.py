@@ -1,0 +1,1 @@
+"""Cross-compile the runtime and the timing harness for a target."""

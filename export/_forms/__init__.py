@@ -1,0 +1,23 @@
+"""The forms that a model can be exported in. `write` and the command line both read this table."""
+
+from typing import NamedTuple
+
+
+class Form(NamedTuple):
+    summary: str
+    # The module here whose `write_FORM` takes the model, the path and a checked name. It is
+    # imported on use, so that the command line's help stays quick.
+    module: str
+    is_folder: bool = True
+    wrong_suffixes: tuple[str, ...] = (".c", ".h", ".zip", ".aar")  # of another kind of output
+    takes_package: bool = False  # as a fourth argument
+
+
+FORMS = {
+    "header": Form("one C file that needs no runtime", "single_files", False, (".hhm", ".bin")),
+    "blob": Form("the model as the C runtime reads it", "single_files", False, (".c", ".h")),
+    "c": Form("the runtime and the model, with a CMake target", "packages"),
+    "android": Form("a Gradle library module", "android", takes_package=True),
+    "swiftpm": Form("a Swift package", "packages"),
+    "arduino": Form("an Arduino or PlatformIO library", "packages"),
+}

@@ -1,0 +1,48 @@
+"""The packages that hold only C: for CMake, for SwiftPM, and for Arduino and PlatformIO."""
+
+from pathlib import Path
+
+from halfhash._files import StrPath
+from halfhash.bindings import Model
+from halfhash.export._folders import write_folder
+from halfhash.export._forms.amalgamation import amalgamate
+from halfhash.export._forms.single_files import INPUT_TYPES, header_of
+from halfhash.export._runtime import joined_source, with_prefix
+from halfhash.export._templates import render
+
+
+def write_c(model: Model, path: StrPath, name: str) -> None:
+    files = _render_files("c", ["CMakeLists.txt", "README.md"], model, name)
+    write_folder(path, files | amalgamate(model, name))
+
+
+def write_swiftpm(model: Model, path: StrPath, name: str) -> None:
+    target, code = f"Sources/{name}", amalgamate(model, name)
+    paths = ["Package.swift", "README.md", f"{target}/include/module.modulemap"]
+    files = _render_files("swiftpm", paths, model, name)
+    files[f"{target}/include/{name}.h"] = code[f"{name}.h"]
+    files[f"{target}/{name}.c"] = code[f"{name}.c"]
+    write_folder(path, files)
+
+
+def write_arduino(model: Model, path: StrPath, name: str) -> None:
+    code = amalgamate(model, name)
+    avr = render(
+        "arduino/avr.c.j2",
+        runtime=joined_source(name, ["core", "search"]),
+        half_only=True,
+        header=header_of(model, "halfhash_flash").decode(),
+        input_types=INPUT_TYPES,
+    )
+    # Every file of src/ is compiled, whatever the board.
+    code[f"{name}_avr.c"] = with_prefix(avr, name)
+    code[f"{name}.c"] = b"#ifndef __AVR__\n" + code[f"{name}.c"] + b"#endif\n"
+    paths = ["library.properties", "library.json", "README.md", "examples/Match/Match.ino"]
+    files = _render_files("arduino", paths, model, name)
+    write_folder(path, files | {f"src/{file}": content for file, content in code.items()})
+
+
+def _render_files(form: str, paths: list[str], model: Model, name: str) -> dict[str, bytes]:
+    """A package's files, each from the template of its own name in the folder `form`."""
+    values = {"model": model, "name": name, "NAME": name.upper()}
+    return {path: render(f"{form}/{Path(path).name}.j2", **values) for path in paths}

@@ -1,0 +1,63 @@
+"""The C runtime's files, and their text as one header and one source file for a package."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from halfhash import encoder_c
+
+RUNTIME = Path(encoder_c.__file__).resolve().parent
+HEADERS = sorted(RUNTIME.glob("include/*.h"))
+SOURCES = sorted(RUNTIME.glob("src/*.c"))
+# What a package holds unless its form says otherwise. Each is a file of src/.
+MODULES = "core", "encode", "search"
+
+_INCLUDE = re.compile(r'^#include "(.+)".*\n', re.MULTILINE)
+# The two switches are the user's to define, and reach every package and header alike.
+_PREFIX = re.compile(r"\b(?:halfhash_|HALFHASH_(?!(?:PORTABLE|SMALL)\b))")
+
+
+def joined_header(modules: Iterable[str] = MODULES) -> str:
+    """The public headers that those modules include."""
+    used: set[Path] = set()
+    _inline(_sources_of(modules), used)
+    return _inline([header for header in HEADERS if header in used], set())
+
+
+def joined_source(name: str, modules: Iterable[str] = MODULES) -> str:
+    """The modules as one file that follows `joined_header`, for the package `name`."""
+    text = _inline(_sources_of(modules), set(HEADERS))
+    # Private names start with their folder's name. In a package named "core", so do public ones.
+    word = name.partition("_")[0].lower()
+    if (RUNTIME / "src" / word).is_dir():
+        text = re.sub(rf"\b{word}_", f"own_{word}_", text)
+        text = re.sub(rf"\b{word.upper()}_", f"OWN_{word.upper()}_", text)
+    return text
+
+
+def with_prefix(content: bytes, name: str) -> bytes:
+    """`halfhash_knn` becomes `name_knn`, and `HALFHASH_OK` becomes `NAME_OK`."""
+    prefixes = {"halfhash_": f"{name}_", "HALFHASH_": f"{name.upper()}_"}
+    text = _PREFIX.sub(lambda match: prefixes[match[0]], content.decode())
+    return text.replace('"halfhash.h"', f'"{name}.h"').encode()
+
+
+def _sources_of(modules: Iterable[str]) -> list[Path]:
+    return [RUNTIME / "src" / f"{module}.c" for module in modules]
+
+
+def _inline(files: Iterable[Path], seen: set[Path]) -> str:
+    """The files' text, with each `#include "..."` line replaced by its file.
+
+    A `*_body.h` file is a template, and is inlined every time. Any other is inlined once, which is
+    safe because the runtime never includes one under an `#if`.
+    """
+    parts = []
+    for file in files:
+        if file in seen and not file.name.endswith("_body.h"):
+            continue
+        seen.add(file)
+        # Splitting gives text and included paths in turn.
+        for index, piece in enumerate(_INCLUDE.split(file.read_text("ascii"))):
+            parts.append(_inline([(file.parent / piece).resolve()], seen) if index % 2 else piece)
+    return "".join(parts)
