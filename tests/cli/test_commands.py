@@ -12,7 +12,7 @@ import halfhash
 from halfhash.bindings import available_kernels
 from halfhash.cli._commands.train import _parse_parameter
 from halfhash.evaluation import blas_kernel
-from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
+from halfhash.trainer import DEFAULT_METHOD, METHODS
 from tests.support import run, shared
 from tests.support.scenes import texture
 

@@ -11,7 +11,7 @@ import pytest
 import halfhash
 from halfhash._progress import shown_by, task
 from halfhash.cli._output.console import progress_bars
-from halfhash.trainer._base import Hasher
+from halfhash.trainer import Hasher
 from tests.support import run
 
 

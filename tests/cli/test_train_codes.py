@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.trainer._base import Hasher
+from halfhash.trainer import Hasher
 
 TRAIN = ("train", "X.npy", "-l", "y.npy", "-b", 12)
 
