@@ -3,7 +3,12 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from halfhash._moved import alias_moved_modules
+
 __all__ = ["Build", "build", "write"]
+
+# Pickles of release 1 name this module.
+alias_moved_modules(__name__, {"_build": "_cross.build"})
 
 if _TYPE_CHECKING:
     from halfhash.export._blob import blob_of as blob_of
