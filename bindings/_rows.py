@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from halfhash.bindings._native.encoder import RUNTIME_TYPES, Rows, sampled_magnitude
 
 _TYPE_SET = frozenset(RUNTIME_TYPES)
-# Unit-norm SIFT is about 500 times smaller than OpenCV's,
-# and pixels in 0..1 are 255 times smaller.
+# Normalising makes OpenCV's SIFT about 500 times smaller, and pixels 255 times smaller.
 _SCALE_FACTOR = 32
 
 

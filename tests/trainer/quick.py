@@ -13,7 +13,8 @@ X = (RNG.integers(100, size=(4, 70))[Y] + RNG.integers(150, size=(300, 70))).ast
 def quick_parameters(method):
     """Parameters that cut a method's long loops short."""
     known = {name.rpartition("__")[2]: v for name, v in METHODS[method]().get_params().items()}
-    return {name: n for name, n in {"n_iter": 3, "n_candidates": 100}.items() if known.get(name)}
+    small = {"n_iter": 3, "n_candidates": 100, "n_triplets": 3_000}
+    return {name: value for name, value in small.items() if known.get(name)}
 
 
 def train(rows, y, method, *arguments, **options):

@@ -96,6 +96,7 @@ def test_orders_permute_the_same_bits_codes_and_gammas():
     assert (np.diff(fitted.gamma_) > 0).all()
 
 
+@pytest.mark.slow
 def test_the_first_bits_rank_better_than_arbitrary_ones():
     def gap(order, seed):
         X, tags = tagged(seed=seed)
@@ -143,6 +144,7 @@ def test_many_small_classes_get_a_warning():
     assert caught[0].filename == __file__
 
 
+@pytest.mark.slow
 def test_memory_holds_no_covariance_for_each_distinct_set():
     def peak(n_rows):
         rng = np.random.default_rng(0)

@@ -103,6 +103,7 @@ def held_out_score(hasher, rows, y, truth):
     ).mean_average_precision
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize(
     ("rows", "y", "truth"),

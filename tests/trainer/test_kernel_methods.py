@@ -159,6 +159,7 @@ LABELS = {
 }
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("form", LABELS)
 def test_held_out_classes_are_told_apart(method, form):

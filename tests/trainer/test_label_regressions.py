@@ -70,6 +70,7 @@ def test_sdh_equals_a_search_of_its_objective_one_bit_at_a_time():
         np.testing.assert_allclose(ours, literal, atol=1e-5)
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("form", ["classes", "partial", "tags", "a tag on every row"])
 @pytest.mark.parametrize(("distraction", "margin"), [(1, 0.03), (3, 0.1)])

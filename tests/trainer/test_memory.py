@@ -32,6 +32,7 @@ def test_a_conversion_too_large_is_refused_too():
         halfhash.train(np.broadcast_to(1.0, (10**12, 128)), None, "rhalf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["half-rank", "rhalf-jsd", "itq", "lfh", "sdh", "lsh-jsd"])
 def test_the_estimate_grows_as_the_memory_does(method):
     estimator = METHODS[method]()

@@ -27,6 +27,7 @@ every_method = pytest.mark.parametrize("method", METHODS)
 choosing_methods = pytest.mark.parametrize("method", ["half-rank", "rhalf-jsd"])
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.filterwarnings("ignore:.*bits are stuck")
 def test_it_passes_the_checks_of_scikit_learn(method):

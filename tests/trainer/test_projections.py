@@ -70,6 +70,7 @@ def test_sh_gives_the_signs_of_the_eigenfunctions_of_least_eigenvalue(n_bits):
     assert (SH(n_bits).fit_transform(X) == (values > 0))[np.abs(values) > 1e-4].all()
 
 
+@pytest.mark.slow
 def test_the_axes_of_wide_rows_are_the_principal_ones():
     rng = np.random.default_rng(1)
     signal = rng.normal(size=(200, 6)) * np.arange(1, 7) @ rng.normal(size=(6, 2100))

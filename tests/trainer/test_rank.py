@@ -88,6 +88,7 @@ def test_given_bits_are_ordered_with_the_useful_first_and_the_stuck_last():
     assert (set(order[:2]), order[-1], sorted(order)) == ({6, 7}, 0, list(range(8)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["classes", "tags", "partly labelled", "none", "wide"])
 def test_it_ranks_held_out_rows_better_than_random_tests(form):
     X, y = classes(1_100 if form == "wide" else 40)
