@@ -159,7 +159,9 @@ def _make_harness(
 
 def _publish(stage: Path, folder: Path) -> tuple[Path, ...]:
     staged = {p.relative_to(stage).as_posix(): p for p in sorted(stage.rglob("*")) if p.is_file()}
-    write_folder(folder, {name: source.read_bytes() for name, source in staged.items()})
+    contents = {name: source.read_bytes() for name, source in staged.items()}
+    # A source that an earlier release left there would break `cc src/*.c`.
+    write_folder(folder, contents, prune=_SOURCES)
     for name, source in staged.items():
         if os.access(source, os.X_OK):
             shutil.copymode(source, folder / name)

@@ -53,3 +53,12 @@ def test_missing_parents_are_made_unless_a_file_is_in_the_way(tmp_path):
     assert contents(tmp_path) == {"file": b"mine"}
     write_folder(tmp_path / "absent/out", FIRST)
     assert FIRST.items() <= contents(tmp_path / "absent/out").items()
+
+
+def test_pruning_deletes_only_its_own_unedited_files_in_that_subfolder(tmp_path):
+    write_folder(tmp_path, dict.fromkeys(["old", "src/old", "src/edited", "src/kept"], b"one"))
+    (tmp_path / "src/edited").write_bytes(b"mine")
+    (tmp_path / "src/mine").write_bytes(b"one")
+    write_folder(tmp_path, {"src/kept": b"one"}, prune="src")
+    assert {path.name for path in (tmp_path / "src").iterdir()} == {"edited", "kept", "mine"}
+    assert (tmp_path / "old").exists()

@@ -55,7 +55,7 @@ static state *state_in(JNIEnv *env, jobject buffer) {
     return (state *)(memory + (0 - (uintptr_t)memory) % STATE_ALIGNMENT);
 }
 
-static int open_blob(JNIEnv *env, jobject blob, halfhash_model *model) {
+static int open_or_throw(JNIEnv *env, jobject blob, halfhash_model *model) {
     const void *bytes = (*env)->GetDirectBufferAddress(env, blob);
     const size_t size = (size_t)(*env)->GetDirectBufferCapacity(env, blob);
     return !failed(env, "Cannot load the blob: ", halfhash_model_open(model, bytes, size));
@@ -69,7 +69,7 @@ NATIVE(jobject, nativeEmbeddedBlob)(JNIEnv *env, jclass type) {
 NATIVE(jint, nativeStateSize)(JNIEnv *env, jclass type, jobject blob) {
     (void)type;
     halfhash_model model;
-    if (!open_blob(env, blob, &model))
+    if (!open_or_throw(env, blob, &model))
         return 0;
     const size_t size = halfhash_encoder_size(&model, halfhash_os_cpu_features());
     if (size > INT32_MAX - STATE_ALIGNMENT - sizeof(state)) {
@@ -83,7 +83,7 @@ NATIVE(void, nativePrepare)(JNIEnv *env, jobject self, jobject blob, jobject buf
                             jlongArray facts) {
     (void)self;
     state *s = state_in(env, buffer);
-    if (!open_blob(env, blob, &s->model))
+    if (!open_or_throw(env, blob, &s->model))
         return;
     s->blob_size = (size_t)(*env)->GetDirectBufferCapacity(env, blob);
     s->cpu = halfhash_os_cpu_features();
