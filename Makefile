@@ -2,10 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := pyproject.toml setup.py bindings/_native/build.py \
-	$(wildcard bindings/_native/*.[ch] encoder_c/*/*.[ch] encoder_c/src/*/* bindings/_native/*.pyx trainer/*/*.pyx trainer/*/native/*)
+	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: bench image-pair reproduce-jsd reproduce-bsh demo test lint types clean
+.PHONY: demo test test-slow lint types bench image-pair reproduce-jsd reproduce-bsh models clean
 
 demo: .venv/core.stamp
 	$(BIN)/halfhash demo
@@ -13,7 +13,7 @@ demo: .venv/core.stamp
 test: .venv/dev.stamp
 	$(BIN)/pytest -n auto -m "not slow"
 
-# The slower cross builds and emulated runs.
+# Packaging, cross builds and emulated runs.
 test-slow: .venv/dev.stamp
 	$(BIN)/pytest -n auto -m slow
 
@@ -31,28 +31,33 @@ types:
 	cd build/types/halfhash && ln -s ../../../src/halfhash/* ../../../bindings ../../../encoder_c \
 		../../../export ../../../trainer .
 
-# `make bench SECTIONS="encoding search"` measures only those again.
+# DATA is a folder with the public data sets that docs/benchmarks.md lists. SECTIONS chooses what to
+# measure, as in `make bench DATA=datasets SECTIONS="encoding search"`.
+BENCH_ARGUMENTS = $(SECTIONS) $(if $(DATA),--data "$(DATA)")
+
 bench: .venv/dev.stamp
-	$(BIN)/python -m benchmarks $(SECTIONS)
+	$(BIN)/python -m benchmarks $(BENCH_ARGUMENTS)
 
 # TEBLID is in OpenCV's contrib build, which would overwrite the plain one in .venv.
 image-pair: .venv/dev.stamp build/contrib/cv2
-	PYTHONPATH=build/contrib $(BIN)/python -m benchmarks.image_pair
+	PYTHONPATH=build/contrib $(BIN)/python -m benchmarks.accuracy.image_pair \
+		--sequences "$(or $(DATA),$(error Give DATA=FOLDER, where FOLDER/oxford has the Oxford sequences))/oxford"
 
 build/contrib/cv2: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-deps --target build/contrib opencv-contrib-python-headless
 
 reproduce-jsd: .venv/dev.stamp
-	$(BIN)/python -m benchmarks.jsd_paper
+	$(BIN)/python -m benchmarks.jsd_paper $(BENCH_ARGUMENTS)
 
 reproduce-bsh: .venv/dev.stamp
-	$(BIN)/python -m benchmarks.bsh_paper
+	$(BIN)/python -m benchmarks.bsh_paper $(BENCH_ARGUMENTS)
 
 models: .venv/dev.stamp
 	$(BIN)/python scripts/make_models.py
 
 clean:
-	rm -rf .venv build dist *.egg-info halfhash-demo bindings/*/*.so trainer/*/*.so
+	rm -rf .venv build dist *.egg-info halfhash-demo
+	find bindings encoder_c trainer \( -name '*.so' -o -name '*.pyd' \) -delete
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,1 +1,1 @@
-"""Speed suites. Each figure is a ratio to a peer that ran at its best in the same run."""
+"""The measurements behind the manual's figures. docs/benchmarks.md says how to run them."""

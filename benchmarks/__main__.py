@@ -1,96 +1,69 @@
-"""Measure every speed and memory target, and write docs/benchmarks.md: `make bench`."""
+"""Measure speed and memory, and write the results into docs/benchmarks.md."""
 
-import argparse
 import os
 import platform
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import cv2
 
-from benchmarks import (
-    bsh_scale,
-    limits,
-    speed_plot,
-    speed_rows,
-    streaming,
-    suites,
-    sweep,
-    tables,
-    training_cost,
-)
-from benchmarks.reporting import Cache, fill_page
-from benchmarks.test_encoding import FASTEST
+from benchmarks.common.limits import measure_peaks
+from benchmarks.common.reporting import DOCS, fill_page, parse_sections
+from benchmarks.page import plot, rows, tables
+from benchmarks.scaling import bsh, large_files, methods, sweep
+from benchmarks.suites.cases import FASTEST
+from benchmarks.suites.run import Times, median_of_three
 from halfhash.evaluation import cpu_name
-from halfhash.trainer._registry import METHODS
 
-ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs/benchmarks.md"
-CACHE = Cache(ROOT / "build/bench")
-SECTIONS: dict[str, Callable[[], Any]] = {
-    "peaks": limits.measure_peaks,
-    "encoding": lambda: suites.median_of_three("encoding"),
-    "calls": lambda: suites.median_of_three("calls"),
-    "sweep": sweep.summary,
-    "projections": lambda: suites.median_of_three("projections"),
-    "search": lambda: suites.median_of_three("search"),
-    "training": lambda: suites.median_of_three("training", "half_rank", select="not sift[1]"),
-    "methods": lambda: {name: training_cost.cost_alone(name) for name in METHODS},
-    "bsh": bsh_scale.measure_all,
-    # Last, as a child process inherits the peak memory of this one, which the mapped input raises.
-    "streaming": streaming.measure_all,
-}
+PAGE = DOCS / "benchmarks.md"
+# These sections have a table on the page for each kind of CPU, named for its best kernel.
+BY_KERNEL = ("encoding", "projections", "search", "sweep")
+NEED_DATA = ("encoding", "projections", "training", "methods")
+
+_peaks = cache(measure_peaks)
 
 
-def _machine(blas: Mapping[str, str]) -> str:
+def _beside_peers(
+    name: str, select: str, make_rows: Callable[[Times], Iterable[rows.Row]], data: Path
+) -> str:
+    suite = median_of_three(name, data, select)
     return (
-        f"{cpu_name()}, {os.cpu_count()} cores, {platform.system()}. "
+        f"{tables.speed(make_rows(suite.times))}\n\n"
         f"Python {platform.python_version()}, halfhash {version('halfhash')}, "
-        f"NumPy {version('numpy')} (BLAS: {blas['numpy']}), "
-        f"FAISS {version('faiss-cpu')} (BLAS: {blas['faiss']}), OpenCV {cv2.__version__}."
+        f"NumPy {version('numpy')} (BLAS: {suite.blas['numpy']}), "
+        f"FAISS {version('faiss-cpu')} (BLAS: {suite.blas['faiss']}), OpenCV {cv2.__version__}."
     )
 
 
-def _kernel_tables(results: Mapping[str, Any]) -> list[str]:
-    return [
-        tables.speed(speed_rows.encoding(results["encoding"])),
-        tables.speed(speed_rows.projections(results["projections"], results["peaks"])),
-        tables.speed(speed_rows.search(results["search"], results["peaks"])),
-        results["sweep"],
-    ]
-
-
-def write_page(results: Mapping[str, Any]) -> None:
-    """Each kind of CPU has its own part of the page, named for its best kernel."""
-    machine = _machine(results["encoding"]["blas"])
-    blocks = {
-        FASTEST: "\n\n".join([machine, *_kernel_tables(results)]),
-        "machine": f"From here on, the figures are from the CPU whose best kernel is `{FASTEST}`.",
-        "calls": tables.speed(speed_rows.calls(results["calls"])),
-        "training": tables.training(results["training"]),
-        "methods": tables.methods(results["methods"]),
-        "bsh": tables.bsh(results["bsh"]),
-        "streaming": tables.large_files(results["streaming"]),
-    }
-    fill_page(PAGE, blocks)
-    speed_plot.draw(PAGE.read_text("utf-8"), PAGE.parent / "images/speed.png")
+# Each takes the folder of data sets, and returns Markdown.
+SECTIONS: dict[str, Callable[[Path], str]] = {
+    "encoding": partial(_beside_peers, "encoding", "not projection and not scalar", rows.encoding),
+    "projections": partial(
+        _beside_peers,
+        "encoding",
+        "projection and not scalar",
+        lambda t: rows.projections(t, _peaks()),
+    ),
+    "search": partial(_beside_peers, "search", "not scalar", lambda t: rows.search(t, _peaks())),
+    "sweep": lambda _: sweep.summary(),
+    "calls": partial(_beside_peers, "calls", "", rows.calls),
+    "training": lambda data: tables.training(median_of_three("training", data)),
+    "methods": lambda data: tables.methods(methods.measure_all(data)),
+    "bsh": lambda _: tables.bsh(bsh.measure_all()),
+    # This is last because its mapped input raises the peak memory that child processes inherit.
+    "streaming": lambda _: tables.large_files(large_files.measure_all()),
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    names = ", ".join(SECTIONS)
-    parser.add_argument("sections", nargs="*", help=f"measure only these again: {names}")
-    parser.add_argument("--resume", action="store_true", help="measure only what has no result")
-    options = parser.parse_args()
-    if unknown := set(options.sections) - set(SECTIONS):
-        parser.error(f"{', '.join(sorted(unknown))} is no section. Choose from: {names}.")
-
-    for name in options.sections or (() if options.resume else SECTIONS):
-        CACHE.forget("section", name)
-    write_page({name: CACHE.get({"section": name}, run) for name, run in SECTIONS.items()})
-    print("Wrote docs/benchmarks.md and docs/images/speed.png.")
+    names, data = parse_sections("benchmarks", __doc__, SECTIONS, NEED_DATA)
+    machine = f"{cpu_name()} (`{FASTEST}`), {os.cpu_count()} cores, {platform.system()}."
+    for name in names:
+        marker = f"{FASTEST}-{name}" if name in BY_KERNEL else name
+        fill_page(PAGE, {marker: f"{SECTIONS[name](data)}\n\nMeasured on {machine}"})
+    plot.draw(PAGE.read_text("utf-8"), DOCS / "images/speed.png")
 
 
 if __name__ == "__main__":

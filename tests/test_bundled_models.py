@@ -1,4 +1,4 @@
-"""Apps store codes, so a bundled model's name keeps its bits for good."""
+"""Apps store codes, so a bundled model must give the same codes in every release."""
 
 from importlib.resources import files
 from pathlib import Path

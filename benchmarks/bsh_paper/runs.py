@@ -1,20 +1,18 @@
-"""Train and score one method on one data set, or recall the result."""
+"""Train and score one method on one data set."""
 
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import halfhash
-from benchmarks.datasets import DATASETS, Dataset
-from benchmarks.reporting import Cache
+from benchmarks.common.datasets import DATASETS, Dataset
 from halfhash.evaluation import best_batch_times, score_codes
-from halfhash.trainer._base import Hasher
-from halfhash.trainer._train import configure
+from halfhash.trainer import Hasher, configure
 
 TITLES = {
     "corel5k": "Corel5k",
@@ -35,7 +33,7 @@ Scores = dict[str, NDArray[np.float64]]
 
 
 class Cost(NamedTuple):
-    """Of one model of TIMED_DATASET at FULL_BITS, with the mAP that it buys."""
+    """The coding time, size and mAP of one model of TIMED_DATASET at FULL_BITS."""
 
     coding_ns: float
     blob_bytes: int
@@ -43,43 +41,34 @@ class Cost(NamedTuple):
 
 
 class Runner:
-    def __init__(self, data: Path, results: Cache) -> None:
-        self.cache = results
+    """Several tables show the same run, so each result is kept for the life of the runner."""
+
+    def __init__(self, data: Path) -> None:
+        self._scores = cache(self._score)
         self._dataset = cache(lambda name: DATASETS[name](data))
 
     def trained(self, dataset: str, method: str, bits: int, n_seeds: int | None = None) -> Scores:
-        """Of a model trained at this length."""
-        return self._over_seeds(dataset, method, bits, {}, (bits,), n_seeds)[0]
+        """The scores of a model trained at this length."""
+        return self._over_seeds(dataset, method, bits, None, (bits,), n_seeds)[0]
 
     def kept(self, dataset: str, order: str) -> dict[int, Scores]:
-        """Of the first bits of one long `bsh` model."""
-        scores = self._over_seeds(dataset, "bsh", FULL_BITS, {"order": order}, KEPT_BITS)
+        """The scores of the first bits of one long `bsh` model."""
+        scores = self._over_seeds(dataset, "bsh", FULL_BITS, order, KEPT_BITS)
         # At full length the order makes no difference.
         whole = self.trained(dataset, "bsh", FULL_BITS)
         return {**dict(zip(KEPT_BITS, scores, strict=True)), FULL_BITS: whole}
-
-    def training_seconds(self, method: str, bits: int) -> float:
-        settings = {"timing": "training", "method": method, "bits": bits}
-        return float(self.cache.get(settings, partial(self._time_training, method, bits)))
-
-    def cost(self, method: str) -> Cost:
-        settings = {"timing": "coding", "method": method}
-        return Cost(*self.cache.get(settings, partial(self._cost, method)))
 
     def _over_seeds(
         self,
         dataset: str,
         method: str,
         bits: int,
-        params: dict[str, Any],
+        order: str | None,
         lengths: tuple[int, ...],
         n_seeds: int | None = None,
     ) -> list[Scores]:
         by_seed = [
-            self.cache.get(
-                {"dataset": dataset, "method": method, "bits": bits, "seed": seed, **params},
-                partial(self._score, dataset, configure(method, bits, seed, None, params), lengths),
-            )
+            self._scores(dataset, method, bits, order, seed, lengths)
             for seed in range(n_seeds or N_SEEDS[dataset])
         ]
         return [
@@ -88,17 +77,25 @@ class Runner:
         ]
 
     def _score(
-        self, dataset: str, estimator: Hasher, lengths: tuple[int, ...]
+        self,
+        dataset: str,
+        method: str,
+        bits: int,
+        order: str | None,
+        seed: int,
+        lengths: tuple[int, ...],
     ) -> list[dict[str, float]]:
+        print(f"{dataset}: {method}, {bits} bits, seed {seed}", flush=True)
         data = self._dataset(dataset)
+        estimator = configure(method, bits, seed, None, {"order": order} if order else {})
         return _mean_average_precisions(data, estimator.fit(data.X, data.y), lengths)
 
-    def _time_training(self, method: str, bits: int) -> float:
+    def training_seconds(self, method: str, bits: int) -> float:
         data, start = self._dataset(TIMED_DATASET), perf_counter()
         halfhash.train(data.X, data.y, method, bits)
         return perf_counter() - start
 
-    def _cost(self, method: str) -> Cost:
+    def cost(self, method: str) -> Cost:
         data, estimator = self._dataset(TIMED_DATASET), configure(method, FULL_BITS, 0, None, {})
         model = estimator.fit(data.X, data.y).model_
         coding = best_batch_times([model], data.X)[model.fingerprint]
@@ -112,7 +109,7 @@ class Runner:
 def _mean_average_precisions(
     data: Dataset, fitted: Hasher, lengths: tuple[int, ...]
 ) -> list[dict[str, float]]:
-    """For the first bits at each length, by kind of database."""
+    """The mAP of the first bits at each length, by kind of database."""
     databases = {"encoded": fitted.model_.encode(data.X)}
     if hasattr(fitted, "codes_"):
         databases["learned"] = fitted.codes_

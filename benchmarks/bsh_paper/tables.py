@@ -7,8 +7,8 @@ import numpy as np
 from benchmarks.bsh_paper import published
 from benchmarks.bsh_paper.published import BITS
 from benchmarks.bsh_paper.runs import DATABASES, FULL_BITS, ORDERS, TIMED_DATASET, TITLES, Runner
-from benchmarks.reporting import markdown_table
-from halfhash.trainer._registry import METHODS
+from benchmarks.common.reporting import markdown_table
+from halfhash.trainer import METHODS
 
 COMPARED = [method for method in published.METHODS if method in METHODS]
 

@@ -1,8 +1,8 @@
-"""Train and score one method on one task, or recall the result."""
+"""Train and score one method on one task."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import halfhash
-from benchmarks import sift10k
-from benchmarks.datasets import Dataset, cifar10_gist
-from benchmarks.reporting import Cache
+from benchmarks.common import sift10k
+from benchmarks.common.datasets import Dataset, cifar10_gist
 from halfhash.evaluation import Retrieval, retrieval
 
 # The tasks that have a panel in the paper's Table 4.
@@ -36,9 +35,6 @@ class Run:
     noisy: int = 0
     unlabelled: int = 0
 
-    def settings(self) -> dict[str, object]:
-        return {name: value for name, value in asdict(self).items() if value}
-
 
 @dataclass(frozen=True)
 class Result:
@@ -54,12 +50,13 @@ class Task:
 
 
 class Runner:
-    def __init__(self, data: Path, cache: Cache) -> None:
-        self._data, self.cache = data, cache
+    """Several tables show the same run, so each result is kept for the life of the runner."""
+
+    def __init__(self, data: Path) -> None:
+        self._data, self._result = data, cache(self._compute)
 
     def __call__(self, run: Run) -> Result:
-        stored = self.cache.get(run.settings(), lambda: asdict(self._compute(run)))
-        return Result(Retrieval(**stored["scores"]), stored["bits_from_method"])
+        return self._result(run)
 
     @cached_property
     def cifar(self) -> Dataset:
@@ -87,17 +84,17 @@ class Runner:
         return Task(protocol.base, protocol.labels, protocol.score)
 
     def _compute(self, run: Run) -> Result:
+        print(run, flush=True)
         task = self._task(run)
-        y = None if task.y is None else spoiled(task.y, run.noisy, run.unlabelled, run.seed)
+        y = None if task.y is None else corrupt_labels(task.y, run.noisy, run.unlabelled, run.seed)
         params = {"n_candidates": run.candidates} if run.candidates else {}
         model = halfhash.train(task.X, y, run.method, run.bits, run.seed, **params)
         from_method = model._spec.training["per_bit"].get("from_method")
         return Result(task.score(model), from_method and sum(from_method))
 
 
-def spoiled(y: NDArray[Any], noisy: int, unlabelled: int, seed: int) -> NDArray[Any]:
-    """Classes or tags, with `noisy` per cent of the rows given those of a random row, and
-    `unlabelled` per cent given none."""
+def corrupt_labels(y: NDArray[Any], noisy: int, unlabelled: int, seed: int) -> NDArray[Any]:
+    """Give `noisy` per cent of the rows a random row's labels, and `unlabelled` per cent none."""
     rng = np.random.default_rng(seed)
     wrong, withheld = (rng.permutation(len(y))[: len(y) * n // 100] for n in (noisy, unlabelled))
     labels = y.astype(np.int16)

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.common.reporting import markdown_table
 from benchmarks.jsd_paper import published
 from benchmarks.jsd_paper.published import BITS, METHODS
 from benchmarks.jsd_paper.runs import TITLES, Run, Runner
-from benchmarks.reporting import markdown_table
 from halfhash.evaluation import Retrieval
 
 _MEASURES = ("Radius-3 precision", "Queries answered", "Ranking mAP")

@@ -7,9 +7,9 @@ from timeit import repeat
 import numpy as np
 
 import halfhash
+from benchmarks.common.reporting import markdown_table
 from benchmarks.jsd_paper import published
 from benchmarks.jsd_paper.runs import Runner
-from benchmarks.reporting import markdown_table
 from halfhash._threads import thread_count
 from halfhash.bindings import Spec
 from halfhash.evaluation import best_batch_times
@@ -25,8 +25,7 @@ _BITS = 64
 
 def steps(runner: Runner) -> str:
     """Table 2."""
-    settings = {"timing": "steps", "method": "lsh-jsd"}
-    preparation, selection = runner.cache.get(settings, partial(_time_steps, runner))
+    preparation, selection = _time_steps(runner)
     return "\n\n".join(
         markdown_table(
             [title, *(f"{size:,}" for size in printed)],
@@ -41,10 +40,7 @@ def steps(runner: Runner) -> str:
 
 def methods(runner: Runner) -> str:
     """Table 3, as ratios. Other pages give halfhash's own times for every method."""
-    coding = {
-        name: runner.cache.get({"timing": "coding", "method": name}, partial(_time, runner, name))
-        for name in published.TIMES
-    }
+    coding = {name: _coding_ns(runner, name) for name in published.TIMES}
     rows = (
         [
             f"`{name}`",
@@ -55,8 +51,8 @@ def methods(runner: Runner) -> str:
         ]
         for name, (ns, seconds) in published.TIMES.items()
     )
-    printed = ("The paper's", "The paper's coding, ns a row", "The paper's training, s")
-    return markdown_table(["Method", "Coding time over `rhalf-jsd`'s", *printed], rows)
+    printed = ("The paper's ratio", "The paper's coding, ns a row", "The paper's training, s")
+    return markdown_table(["Method", "Coding time / that of `rhalf-jsd`", *printed], rows)
 
 
 def _time_steps(runner: Runner) -> tuple[list[float], list[float]]:
@@ -78,7 +74,7 @@ def _best(work: Callable[[], object]) -> float:
     return min(repeat(work, repeat=3, number=1))
 
 
-def _time(runner: Runner, method: str) -> float:
+def _coding_ns(runner: Runner, method: str) -> float:
     """Nanoseconds to code a row."""
     data = runner.cifar
     model = halfhash.train(data.X, data.y, method, _BITS)

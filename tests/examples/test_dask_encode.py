@@ -2,6 +2,7 @@ import sys
 
 import dask.array as da
 import numpy as np
+import pytest
 
 from examples.dask_encode import encode
 from tests.support import ROOT, oracle, run
@@ -10,7 +11,8 @@ from tests.support.models import half_model, random_rows
 MODEL, X = half_model(24, 20), random_rows(np.uint8, 1_000, 24)
 
 
-def test_a_cluster_of_processes_gives_the_codes_of_the_definition(tmp_path):
+@pytest.mark.slow
+def test_a_cluster_of_processes_gives_the_same_codes_as_the_oracle(tmp_path):
     MODEL.save(tmp_path / "model.hhm")
     np.save(tmp_path / "X.npy", X)
     words = "model.hhm", "X.npy", "codes.npy", "--block-rows", 300

@@ -16,7 +16,8 @@ EXAMPLES = ROOT / "examples"
 SPEC = halfhash.load("sift-256")._spec
 
 
-def test_the_app_prints_the_matches_of_the_definition():
+@pytest.mark.slow
+def test_the_app_prints_the_same_matches_as_the_oracle():
     program("cmake")
     run(EXAMPLES / "app/build.sh", "my build")
     rows = load_sample().descriptors[:200]
@@ -34,6 +35,7 @@ def test_the_app_prints_the_matches_of_the_definition():
     assert b"rows of 128 bytes" in refused.stderr
 
 
+@pytest.mark.slow
 def test_the_firmware_links_for_cortex_m4_and_its_source_encodes_on_the_host():
     run(EXAMPLES / "firmware/build.sh", "out")
     elf = Path("out/encoder.elf").read_bytes()
@@ -50,7 +52,8 @@ def test_the_firmware_links_for_cortex_m4_and_its_source_encodes_on_the_host():
     assert code.raw == oracle.encode(SPEC, rows).tobytes()
 
 
-def test_the_code_in_the_note_of_a_build_compiles_with_the_headers_that_it_names():
+@pytest.mark.slow
+def test_the_code_in_the_usage_note_of_a_build_compiles_with_the_headers_that_it_names():
     halfhash.export.build(halfhash.load("sift-256"), "out", "cortex-m4")
     note = Path("out/halfhash-usage.txt").read_text()
     includes, calls = re.search(r"(    #include.*?)\n\n(.*?)\n\n", note, re.DOTALL).groups()

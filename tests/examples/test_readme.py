@@ -1,4 +1,4 @@
-"""The README's snippets, run as they stand, in order."""
+"""Run the README's snippets unchanged and in order."""
 
 import ctypes
 import re

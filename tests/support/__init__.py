@@ -1,4 +1,4 @@
-"""What tests need from outside the checkout. A lack skips the test, or fails it in CI."""
+"""Find the programs and data that tests need. A missing one skips the test, or fails it in CI."""
 
 import os
 import shutil
@@ -23,9 +23,9 @@ def program(name):
 
 
 def shared(relative):
-    """A path under ../shared, such as "data/siftsmall"."""
+    """A path under the folder that HALFHASH_SHARED names, such as "data/siftsmall"."""
     path = SHARED / relative
-    return path if path.exists() else missing(f"../shared/{relative} is absent")
+    return path if path.exists() else missing(f"{path} is absent: see HALFHASH_SHARED")
 
 
 def run(*command, **options):

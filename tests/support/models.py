@@ -10,7 +10,7 @@ DTYPES = ["uint8", "int8", "int16", "float32"]
 
 def half_model(n_features, n_bits, seed=0, **fields):
     pairs = np.random.default_rng(seed).integers(0, n_features, (n_bits, 2))
-    pairs[-1, 0] = n_features - 1  # The end of a row is where a kernel goes wrong.
+    pairs[-1, 0] = n_features - 1  # Kernels are most likely to go wrong at a row's end.
     return Model._from_spec(Spec.of(n_features, HalfBits(pairs), **fields))
 
 

@@ -26,7 +26,7 @@ from numpy.lib.format import write_array_header_1_0
 from numpy.typing import NDArray
 
 import halfhash
-from benchmarks.limits import build_reader
+from benchmarks.common.limits import build_reader
 from halfhash.data import load_sample
 
 MODEL = "sift-256"
@@ -81,7 +81,7 @@ def private_megabytes(source: Path, output: Path) -> float:
 
 
 def copy(source: Path, output: Path, n_bytes: int) -> None:
-    """The files' share of the work: read all the input, then write and flush the codes' size."""
+    """The I/O alone: read all the input, then write and flush the codes' size."""
     build_reader()(np.memmap(source, mode="r"))
     block = bytes(1 << 20)
     with output.open("wb") as file:

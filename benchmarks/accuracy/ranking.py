@@ -1,4 +1,4 @@
-"""Hamming-ranking mAP on labelled data, beside FAISS ITQ: `python -m benchmarks.ranking`."""
+"""Print the Hamming-ranking mAP of some methods on labelled data, beside FAISS's ITQ."""
 
 import argparse
 from pathlib import Path
@@ -7,14 +7,14 @@ import faiss
 import numpy as np
 
 import halfhash
-from benchmarks.datasets import DATA, DATASETS, Dataset
+from benchmarks.common.datasets import DATASETS, Dataset
 from halfhash.evaluation import Codes, score_codes
 
 PEER = "FAISS ITQ"
 
 
 def codes(method: str, data: Dataset, n_bits: int) -> tuple[Codes, Codes]:
-    """Of the database and of the queries."""
+    """The codes of the database and of the queries."""
     if method == PEER:
         index = faiss.index_factory(data.X.shape[1], f"ITQ{n_bits},LSH")
         index.train(data.X.astype(np.float32))
@@ -25,7 +25,7 @@ def codes(method: str, data: Dataset, n_bits: int) -> tuple[Codes, Codes]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md#data")
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=list(DATASETS))
     parser.add_argument("--methods", nargs="+", default=["half-rank", "rhalf", PEER])
     parser.add_argument("--bits", type=int, default=64)

@@ -1,10 +1,10 @@
-"""What int8 weights cost in accuracy: `python -m benchmarks.int8_weights`."""
+"""Print the accuracy of int8 weights beside that of float32 weights."""
 
 import argparse
 from pathlib import Path
 
 import halfhash
-from benchmarks.datasets import DATA, fashion_mnist
+from benchmarks.common.datasets import fashion_mnist
 from halfhash.data import load_sample
 from halfhash.evaluation import matching, read_sequences, retrieval
 
@@ -13,7 +13,7 @@ WEIGHTS = ("float32", "int8")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md#data")
     parser.add_argument("--methods", nargs="+", default=["lsh", "itq"])
     parser.add_argument("--bits", type=int, default=64)
     arguments = parser.parse_args()

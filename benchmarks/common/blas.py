@@ -1,8 +1,8 @@
 """Give each peer its fastest OpenBLAS kernel.
 
-NumPy and FAISS each bring a copy of OpenBLAS, which settles on a kernel as it loads. So the choices
-are tried in subprocesses, and each copy is loaded under its own winner. Nothing here may import
-NumPy at the top, and so nothing may import halfhash there.
+NumPy and FAISS each bring a copy of OpenBLAS, which chooses its kernel as it loads. So each kernel
+is timed in a subprocess, and each copy is then loaded with its fastest. For that reason this module
+must not import NumPy or halfhash at the top.
 """
 
 import json
@@ -66,7 +66,7 @@ def _try(core_type: str | None) -> dict[str, Trial]:
 def _run(*arguments: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [sys.executable, "-m", __name__, *arguments],
-        cwd=Path(__file__).parent.parent,
+        cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
     )
@@ -90,7 +90,7 @@ def _time_packages() -> dict[str, tuple[float, str]]:
     import numpy as np
     from threadpoolctl import threadpool_limits
 
-    from benchmarks.peers import faiss_lsh, numpy_projection
+    from benchmarks.common.peers import faiss_lsh, numpy_projection
 
     rows = np.random.default_rng(0).random((2_000, 128), np.float32)
     work = {"numpy": numpy_projection(rows, 256), "faiss": faiss_lsh(rows, 256)}

@@ -1,31 +1,31 @@
-"""The README's picture: how many times as fast as the best peer."""
+"""The README's picture: the speed-up over the fastest peer."""
 
 import re
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks import test_encoding, test_projections, test_search
-from benchmarks.reporting import save_small_png
+from benchmarks.common.reporting import save_small_png
+from benchmarks.suites import cases
 
 _LABELS = {
-    test_encoding.BYTES.name: "Encode uint8 SIFT, 256 bits",
-    test_encoding.WHOLE.name: "Encode float32 SIFT, 256 bits",
-    test_encoding.FRACTIONS.name: "Encode RootSIFT, 128 bits",
-    test_encoding.WIDE.name: "Encode 512 floats, 64 bits",
-    test_search.IMAGES[1].name: "Match 4,000 x 4,000 codes, 256 bits",
-    test_projections.CASES["bytes"].name: "Project uint8 SIFT, 256 bits",
-    test_projections.CASES["fractions"].name: "Project RootSIFT, 256 bits",
+    cases.UINT8_SIFT.name: "Encode uint8 SIFT, 256 bits",
+    cases.FLOAT_SIFT.name: "Encode float32 SIFT, 256 bits",
+    cases.ROOT_SIFT.name: "Encode RootSIFT, 128 bits",
+    cases.GIST.name: "Encode 512 floats, 64 bits",
+    cases.IMAGE_PAIR.name: "Match 4,000 x 4,000 codes, 256 bits",
+    cases.INT8_PROJECTION.name: "Project uint8 SIFT, 256 bits",
+    cases.FLOAT_PROJECTION.name: "Project RootSIFT, 256 bits",
 }
 _KERNEL_NAMES = {"avx512": "AVX-512", "avx2": "AVX2", "neon": "NEON"}
 _COLOURS = "#1f5fa8", "#9cc3e6", "#e08a3c"
 
 
 def _speed_ups(page: str, kernel: str) -> list[float]:
-    """From the part of the page for CPUs with this best kernel. Empty if none was measured."""
-    part = page.partition(f"<!-- {kernel} -->")[2].partition(f"<!-- /{kernel} -->")[0]
+    """The figures for CPUs with this best kernel, or nothing unless all were measured."""
+    part = "".join(re.findall(f"<!-- {kernel}-.*?<!-- /", page, re.DOTALL))
     found = dict(re.findall(r"^\| ([^|]+) \|.*?\*\*([\d.]+)x\*\*", part, re.MULTILINE))
-    return [float(found[case]) for case in _LABELS] if found else []
+    return [float(found[case]) for case in _LABELS] if found.keys() >= _LABELS.keys() else []
 
 
 def draw(page: str, path: Path) -> None:
@@ -51,5 +51,5 @@ def draw(page: str, path: Path) -> None:
     axes.tick_params(axis="y", length=0)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.legend(loc="lower right", frameon=False)
-    figure.suptitle("Times as fast as the best of FAISS, NumPy and OpenCV", fontweight="bold")
+    figure.suptitle("Speed-up over the fastest of FAISS, NumPy and OpenCV", fontweight="bold")
     save_small_png(figure, path)

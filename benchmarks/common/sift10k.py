@@ -1,4 +1,4 @@
-"""SIFT10K under the JSD paper's protocol and held out.
+"""SIFT10K under the JSD paper's protocol, and under one with held-out queries.
 
 In the paper, class c is the 100 true neighbours of query c, so the labels are the test's own
 answers. That serves only to compare with the paper. The held-out protocol takes its labels from
@@ -23,9 +23,6 @@ class Protocol:
     labels: NDArray[np.bool_] | None
     queries: NDArray[Any]
     neighbors: NDArray[Any]
-
-    def train(self, method: str, n_bits: int, seed: int, **params: Any) -> halfhash.Model:
-        return halfhash.train(self.base, self.labels, method, n_bits, seed, **params)
 
     def score(self, model: halfhash.Model) -> Retrieval:
         return retrieval(model, self.base, self.queries, neighbors=self.neighbors)

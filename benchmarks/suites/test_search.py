@@ -1,6 +1,5 @@
-"""The two nearest codes, on one thread: `pytest benchmarks/test_search.py`."""
+"""Finding the two nearest codes, on one thread."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -9,24 +8,14 @@ import numpy as np
 import pytest
 
 import halfhash
-from benchmarks.limits import build_reader
-from benchmarks.ratios import Ratio
-from halfhash.bindings import available_kernels
+from benchmarks.common.limits import build_reader
+from benchmarks.suites.cases import FAISS, KERNELS, MILLION, OPENCV, READING, SEARCHES, Search
 from halfhash.data import load_sample
 
 pytestmark = pytest.mark.benchmark(max_time=0.4, min_rounds=7, disable_gc=True)
 
 
-@dataclass
-class Case:
-    n_queries: int
-    n_database: int
-    n_bits: int
-
-    @property
-    def name(self):
-        return f"{self.n_queries:,} x {self.n_database:,} codes, {self.n_bits} bits, a pair"
-
+class Case(Search):
     @cached_property
     def codes(self):
         """Queries and database: codes of real SIFT where the sample has enough, else random."""
@@ -49,28 +38,9 @@ class Case:
         return measure(self.name, contender, work, self.n_queries * self.n_database)
 
 
-IMAGES = [Case(4_000, 4_000, n_bits) for n_bits in (128, 256)]
-MILLION = Case(1, 1_000_000, 256)
-KERNELS = available_kernels()
-FAISS = ("FAISS, heap", "FAISS, counting")
-OPENCV = ("OpenCV BFMatcher",)
-READING = ("reading the database",)
-TARGETS = {("avx512", FAISS): 5, ("avx512", OPENCV): 25, ("avx2", FAISS): 1, ("avx2", OPENCV): 1}
-RATIOS = [
-    *(
-        Ratio(case.name, kernel, peers, TARGETS.get((kernel, peers)))
-        for case in IMAGES
-        for kernel in KERNELS
-        for peers in (FAISS, OPENCV)
-    ),
-    *(Ratio(MILLION.name, kernel, FAISS) for kernel in KERNELS),
-    Ratio(MILLION.name, KERNELS[-1], READING),
-]
-
-
-@pytest.fixture(scope="module", params=[*IMAGES, MILLION], ids=["128", "256", "million"])
+@pytest.fixture(scope="module", params=SEARCHES, ids=["128", "256", "million"])
 def case(request):
-    return request.param
+    return Case(**vars(request.param))
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -89,15 +59,15 @@ def test_faiss(measure, case, peer):
 
 
 def test_opencv(measure, case):
-    if case is MILLION:
+    if case.name == MILLION.name:
         pytest.skip("BFMatcher takes fewer than 262,144 codes")
     cv2.setNumThreads(1)
     matcher, (queries, database) = cv2.BFMatcher(cv2.NORM_HAMMING), case.codes
-    rows = case.time(measure, *OPENCV, lambda: matcher.knnMatch(queries, database, k=2))
+    rows = case.time(measure, OPENCV, lambda: matcher.knnMatch(queries, database, k=2))
     assert len(rows) == len(queries)
 
 
 def test_reading(measure, case):
     database = case.codes[1]
     read_through = build_reader()
-    case.time(measure, *READING, lambda: read_through(database))
+    case.time(measure, READING, lambda: read_through(database))

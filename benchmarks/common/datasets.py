@@ -1,4 +1,4 @@
-"""The labelled public data sets, each as training rows and queries."""
+"""The labelled public data sets, as training rows and queries. See docs/benchmarks.md#data."""
 
 import gzip
 from collections.abc import Callable
@@ -12,7 +12,6 @@ from scipy.io import loadmat
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-DATA = Path("../shared/data")
 # Where Debian's dataset-fashion-mnist puts it.
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 N_QUERIES = 1_000
@@ -40,17 +39,17 @@ class Dataset:
             return Dataset(self.X, kmeans.labels_, self.queries, kmeans.predict(self.queries))
 
 
-def cifar10_gist(data: Path = DATA) -> Dataset:
+def cifar10_gist(data: Path) -> Dataset:
     """50,000 rows of 512 GIST features in 10 classes, and the first 1,000 test rows."""
     return _from_npz(data / "cifar10_gist512.npz")
 
 
-def scene(data: Path = DATA) -> Dataset:
+def scene(data: Path) -> Dataset:
     """1,211 rows of 294 features with 6 tags, and the first 1,000 test rows."""
     return _from_npz(data / "scene.npz")
 
 
-def corel5k(data: Path = DATA) -> Dataset:
+def corel5k(data: Path) -> Dataset:
     """4,500 rows of 1,000 visual-word counts with 260 tags, and the 499 test rows."""
 
     def read(name: str, suffix: str = "") -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Ways from two images to their matches, each scored and timed by the same rules."""
+"""Pipelines that match two images, all scored and timed in the same way."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.training_cost import peak_megabytes
+from benchmarks.scaling.methods import peak_megabytes
 from halfhash.trainer import BSH
 
 N_ROWS, N_FEATURES, N_TAGS = 270_000, 500, 81
-USUAL = "two a row"
 # The chance that a row has each tag.
 TAGGINGS = {
-    USUAL: 1 / np.arange(2, N_TAGS + 2) / 2,
+    "two a row": 1 / np.arange(2, N_TAGS + 2) / 2,
     "ten a row": np.full(N_TAGS, 10 / N_TAGS),
 }
 RUNS = [(share, tagging) for tagging in TAGGINGS for share in (0.1, 1)]

@@ -46,8 +46,8 @@ def measure_peaks() -> Peaks:
     }
 
 
-def computing(peaks: Peaks, kernel: str, work: str, amount: int) -> list[Limit]:
-    """Empty if the probe does not know this kernel's instruction."""
+def compute_limits(peaks: Peaks, kernel: str, work: str, amount: int) -> list[Limit]:
+    """The time for `amount` of work at the peak rate, or nothing if peak.c has no such rate."""
     if f"{kernel} {work}" not in peaks:
         return []
     instruction, rate = peaks[f"{kernel} {work}"]

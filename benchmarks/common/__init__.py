@@ -1,0 +1,1 @@
+"""What several benchmarks use: data sets, peers, hardware limits and Markdown output."""

@@ -1,0 +1,1 @@
+"""How time and memory change with the method and the size of the input."""

@@ -1,0 +1,1 @@
+"""pytest-benchmark suites, which time halfhash and its peers in the same run."""
