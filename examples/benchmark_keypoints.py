@@ -23,7 +23,7 @@ def benchmark(models: dict[str, halfhash.Model], folder: str) -> None:
     print(f"{'SIFT':12} {128:6} {score.sift.mean_average_precision:6.3f}")
     print(f"\nOne thread of {times.cpu}. The projection's BLAS is {times.blas}.")
     if times.faster_blas_kernel:
-        print(f"A faster BLAS kernel is available: set OPENBLAS_CORETYPE={times.faster_blas_kernel}.")
+        print(f"For a faster BLAS kernel, set OPENBLAS_CORETYPE={times.faster_blas_kernel}.")
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ def test_the_make_targets_exist():
 
 def test_the_snippets_train_export_and_give_the_same_bits_in_c_and_python():
     sample = load_sample()
-    rows = sample.descriptors[:300]
+    rows = sample.descriptors[:300, :40].copy()  # Training time grows with the pairs of features.
     np.save("features.npy", rows)
     np.save("labels.npy", sample.tracks[:300])
     run("sh", "-ec", snippet(README, "sh"))
