@@ -1,51 +1,31 @@
 """The C runtime in Python: the model, its file format, and code search.
 
-This is the front door for halfhash's other packages. Users import from `halfhash` itself.
+These names are for halfhash's other packages. Users import from `halfhash` itself.
 """
 
-from halfhash.bindings._diagnostics import bit_balance, random_rows
-from halfhash.bindings._format.file import serialise
-from halfhash.bindings._format.kinds import (
-    Bits,
-    HalfBits,
-    Indices,
-    KernelBits,
-    LinearBits,
-    SineBits,
-)
-from halfhash.bindings._format.limits import MAX_BITS, check_bits, check_features, check_model_size
-from halfhash.bindings._format.spec import Spec
-from halfhash.bindings._model import Model, check_model, load
-from halfhash.bindings._native.encoder import RUNTIME_TYPES, Rows
-from halfhash.bindings._native.kernels import CPU_FEATURES, available_kernels
-from halfhash.bindings._rows import as_rows, non_finite_error
-from halfhash.bindings._search import knn, match, within
-
-__all__ = [
-    "CPU_FEATURES",
-    "MAX_BITS",
-    "RUNTIME_TYPES",
-    "Bits",
-    "HalfBits",
-    "Indices",
-    "KernelBits",
-    "LinearBits",
-    "Model",
-    "Rows",
-    "SineBits",
-    "Spec",
-    "as_rows",
-    "available_kernels",
-    "bit_balance",
-    "check_bits",
-    "check_features",
-    "check_model",
-    "check_model_size",
-    "knn",
-    "load",
-    "match",
-    "non_finite_error",
-    "random_rows",
-    "serialise",
-    "within",
-]
+from halfhash.bindings._diagnostics import bit_balance as bit_balance
+from halfhash.bindings._diagnostics import random_rows as random_rows
+from halfhash.bindings._format.file import serialise as serialise
+from halfhash.bindings._format.kinds import Bits as Bits
+from halfhash.bindings._format.kinds import HalfBits as HalfBits
+from halfhash.bindings._format.kinds import Indices as Indices
+from halfhash.bindings._format.kinds import KernelBits as KernelBits
+from halfhash.bindings._format.kinds import LinearBits as LinearBits
+from halfhash.bindings._format.kinds import SineBits as SineBits
+from halfhash.bindings._format.limits import MAX_BITS as MAX_BITS
+from halfhash.bindings._format.limits import check_bits as check_bits
+from halfhash.bindings._format.limits import check_features as check_features
+from halfhash.bindings._format.limits import check_model_size as check_model_size
+from halfhash.bindings._format.spec import Spec as Spec
+from halfhash.bindings._model import Model as Model
+from halfhash.bindings._model import check_model as check_model
+from halfhash.bindings._model import load as load
+from halfhash.bindings._native.encoder import RUNTIME_TYPES as RUNTIME_TYPES
+from halfhash.bindings._native.encoder import Rows as Rows
+from halfhash.bindings._native.kernels import CPU_FEATURES as CPU_FEATURES
+from halfhash.bindings._native.kernels import available_kernels as available_kernels
+from halfhash.bindings._rows import as_rows as as_rows
+from halfhash.bindings._rows import non_finite_error as non_finite_error
+from halfhash.bindings._search import knn as knn
+from halfhash.bindings._search import match as match
+from halfhash.bindings._search import within as within

@@ -150,11 +150,9 @@ def fit_weights(
     columns = np.ascontiguousarray(features.T)
     size = min(_ANCHORS_PER_BIT, len(columns))
     anchors = np.array([rng.choice(len(columns), size, replace=False) for _ in range(n_bits)])
-    centres = np.array([columns[subset].mean(axis=0) for subset in anchors])
+    centres = np.array([columns[drawn].mean(axis=0) for drawn in anchors])
     W = rng.normal(size=(n_bits, size))
-    sums = np.array(
-        [(w - w.mean()) @ columns[subset] for w, subset in zip(W, anchors, strict=True)]
-    )
+    sums = np.array([(w - w.mean()) @ columns[drawn] for w, drawn in zip(W, anchors, strict=True)])
     # Each pair's target minus its Hamming distance, in bits.
     errors = n_bits * pairs.targets - sum(pairs.split_by(row > 0) for row in sums)
     with task("Fitting bits", n_iter) as advance:

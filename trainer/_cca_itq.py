@@ -8,11 +8,7 @@ from scipy import linalg, sparse
 from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._labels.labels import Labels
-from halfhash.trainer._labels.tag_matrix import (
-    check_labels_and_rows_vary,
-    labelled_rows,
-    tag_matrix,
-)
+from halfhash.trainer._labels.tag_matrix import check_variation, labelled_rows, tag_matrix
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
 from halfhash.trainer._linalg.pca import principal_axes, with_fixed_signs
@@ -104,7 +100,7 @@ class CCAITQ(Hasher):
         tags = tag_matrix(labels, len(X))
         known = labelled_rows(tags, y)
         X_known, tags = (X, tags) if len(known) == len(X) else (X[known], tags[known])
-        check_labels_and_rows_vary(X_known, tags)
+        check_variation(X_known, tags)
         labelled = rows if X_known is X else CentredRows(X_known, threads)
         axes = canonical_axes(labelled, tags, rng)[:, : self.n_bits]
         directions = itq_directions(rows, axes, self.n_bits, self.n_iter, rng)

@@ -9,11 +9,7 @@ from halfhash.trainer._base import Hasher
 from halfhash.trainer._labels.labels import Labels
 from halfhash.trainer._memory import MemoryEstimate
 from halfhash.trainer._parameters import Seed, check_fraction
-from halfhash.trainer._selection.half_tests import (
-    check_half_tests,
-    half_candidates,
-    half_test_memory,
-)
+from halfhash.trainer._selection.half import check_half_tests, half_candidates, half_test_memory
 from halfhash.trainer._selection.jsd import select_by_jsd
 
 

@@ -9,11 +9,7 @@ from halfhash.trainer._base import Hasher
 from halfhash.trainer._labels.labels import Labels
 from halfhash.trainer._memory import FEWER_BITS, MemoryEstimate, add_estimates, advice_to_lower
 from halfhash.trainer._parameters import Seed, check_count
-from halfhash.trainer._selection.half_tests import (
-    check_half_tests,
-    half_candidates,
-    half_test_memory,
-)
+from halfhash.trainer._selection.half import check_half_tests, half_candidates, half_test_memory
 from halfhash.trainer._selection.ranking import select_by_ranking
 
 

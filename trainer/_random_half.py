@@ -7,7 +7,7 @@ import numpy as np
 from halfhash.bindings import HalfBits, Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._parameters import Seed, sample_rows
-from halfhash.trainer._selection.half_tests import check_enough_tests, random_pairs
+from halfhash.trainer._selection.half import check_enough_tests, random_pairs
 
 # How many tests are drawn, and on how many rows they are tried, to find tests that vary.
 _TESTS_DRAWN = 16_384

@@ -14,11 +14,7 @@ from halfhash._threads import map_slices
 from halfhash.bindings import Rows, Spec
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._labels.labels import Labels
-from halfhash.trainer._labels.tag_matrix import (
-    check_labels_and_rows_vary,
-    labelled_rows,
-    tag_matrix,
-)
+from halfhash.trainer._labels.tag_matrix import check_variation, labelled_rows, tag_matrix
 from halfhash.trainer._linalg.centred import Floats
 from halfhash.trainer._linalg.rbf import RBFMap
 from halfhash.trainer._memory import FEWER_ROWS, MemoryEstimate, advice_to_lower
@@ -120,7 +116,7 @@ class SDH(Hasher):
         Y = tag_matrix(labels, len(X))
         labelled_indices = labelled_rows(Y, y)
         sample = labelled_indices[sample_rows(len(labelled_indices), self.max_rows, rng)]
-        check_labels_and_rows_vary(X[sample], Y[sample])
+        check_variation(X[sample], Y[sample])
         kernel, K = _centred_features(kernel, X, sample, threads)
         start = _balanced_signs(len(sample), self.n_bits, rng)
         B, W, P = alternate(K, Y[sample], start, self.n_iter, threads)

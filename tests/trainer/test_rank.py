@@ -7,7 +7,7 @@ import halfhash
 from halfhash.evaluation import retrieval
 from halfhash.trainer._labels.labels import Labels
 from halfhash.trainer._selection.candidates import PackedBits
-from halfhash.trainer._selection.half_tests import half_candidates
+from halfhash.trainer._selection.half import half_candidates
 from halfhash.trainer._selection.rank_loop import MAX_WEIGHT, TripletScorer, best_isa, nearest
 from halfhash.trainer._selection.ranking import Triplets, select_by_ranking
 

@@ -31,7 +31,7 @@ def labelled_rows(tags: sparse.csr_array, y: Any) -> Indices:
     return np.flatnonzero(np.diff(tags.indptr))
 
 
-def check_labels_and_rows_vary(X: Rows, tags: sparse.csr_array) -> None:
+def check_variation(X: Rows, tags: sparse.csr_array) -> None:
     """Refuse labelled rows that all have the same labels, or all the same features."""
     if np.isin(tags.sum(axis=0), (0, len(X))).all():
         raise ValueError(

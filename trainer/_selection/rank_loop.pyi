@@ -25,11 +25,6 @@ class TripletScorer:
 
     def __init__(self, triplets: NDArray[np.int32], isa: int) -> None: ...
     def pairs(
-        self,
-        left: NDArray[np.int16],
-        first: int,
-        right: NDArray[np.int16],
-        out: NDArray[np.int64],
-        /,
+        self, left: NDArray[np.int16], first: int, right: NDArray[np.int16], out: NDArray[np.int64]
     ) -> None: ...
     def bits(self, bits: NDArray[np.uint8], first: int, out: NDArray[np.int64], /) -> None: ...
