@@ -75,6 +75,7 @@ def codes(results, model):
     return np.array(agreed(results), np.int8).view(np.uint8).reshape(-1, model.n_bytes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_every_array_and_buffer_gives_pythons_codes(printed, name):
     model = MODELS[name]
@@ -85,21 +86,25 @@ def test_every_array_and_buffer_gives_pythons_codes(printed, name):
         oracle.assert_agrees(model._spec, rows, codes(printed[f"{name} {dtype}"], model))
 
 
+@pytest.mark.slow
 def test_the_kernel_is_the_one_that_python_picks(printed):
     assert printed["kernel"] == [MODELS["embedded"].kernel]
 
 
+@pytest.mark.slow
 def test_two_modules_live_in_one_app(printed):
     found = codes(printed["second module"], SECOND)
     np.testing.assert_array_equal(found, SECOND.encode(ROWS["uint8"]))
 
 
+@pytest.mark.slow
 def test_threads_share_an_encoder_while_others_are_collected(printed):
     assert len(printed["threads"]) == 8
     model = MODELS["int8"]
     np.testing.assert_array_equal(codes(printed["threads"], model), model.encode(MANY))
 
 
+@pytest.mark.slow
 def test_search_gives_pythons_hits(printed):
     assert agreed(printed["knn"]) == oracle.knn(A, B, 3)
     assert agreed(printed["padded"]) == oracle.knn(A, B[:1], 2)
@@ -110,6 +115,7 @@ def test_search_gives_pythons_hits(printed):
     assert agreed(printed["empty"]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("label", "words"),
     [
@@ -133,6 +139,7 @@ def test_a_bad_argument_says_why(printed, label, words):
     assert re.match(f"IllegalArgumentException: .*{words}", printed[label][0])
 
 
+@pytest.mark.slow
 def test_null_and_a_bad_index_throw_as_java_does(printed):
     assert printed["null"][0].startswith("NullPointerException")
     assert printed["past the hits"][0].startswith("IndexOutOfBoundsException")
@@ -150,10 +157,12 @@ def assert_fit_for_android(library):
     return {name for place, name in symbols if place == "UND"}
 
 
+@pytest.mark.slow
 def test_cmake_aligns_to_16_kb_and_exports_only_the_natives(project, printed):
     assert_fit_for_android(project / "libhalfhash_sift_256.so")
 
 
+@pytest.mark.slow
 def test_the_arm64_library_needs_only_getauxval(project, tmp_path):
     if not (ANDROID_HEADERS / "jni.h").exists():
         missing("android-libnativehelper-dev is not installed")
