@@ -1,9 +1,9 @@
 import pytest
 
-from tests.encoder_c.machines import MACHINES, runner
+from tests.encoder_c.machines import MACHINES, params, runner
 
 
-@pytest.fixture(params=MACHINES)
+@pytest.fixture(params=params(MACHINES))
 def machine(request):
     """Sends requests to the runtime on each machine in turn."""
     return runner(MACHINES[request.param])

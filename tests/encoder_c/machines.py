@@ -155,6 +155,13 @@ MORE_MACHINES = {
 }
 
 
+def params(machines):
+    """The names, with emulated machines in the slow set. The quick set keeps one with NEON."""
+    slow = {name for name, m in machines.items() if m.emulator or m.build == "simde"}
+    slow.discard("aarch64-dot")
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name in slow)) for name in machines]
+
+
 def header(request, machine, offset):
     """What the driver reads before any request's own fields."""
     return words(REQUESTS[request], machine.mask, machine.told_by_os, offset)

@@ -34,7 +34,9 @@ def test_a_golden_file_opens_whole_and_gives_its_codes(kernel, name):
         np.testing.assert_array_equal(oracle.encode(model._spec, rows), codes)
 
 
-@pytest.mark.parametrize("name", EVERY_MACHINE)
+@pytest.mark.parametrize(
+    "name", [*MACHINES, *(pytest.param(name, marks=pytest.mark.slow) for name in MORE_MACHINES)]
+)
 def test_every_machine_gives_the_golden_codes_and_matches(name):
     send = runner(EVERY_MACHINE[name])
     requests, expected = [], []

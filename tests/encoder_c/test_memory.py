@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from halfhash.export import amalgamate
-from tests.encoder_c.machines import BUILDS, MACHINES, Encode, Machine, runner
+from tests.encoder_c.machines import BUILDS, MACHINES, Encode, Machine, params, runner
 from tests.support import program, run
 from tests.support.models import MAKERS
 
@@ -29,7 +29,7 @@ def packages(half_only):
     return models, b"".join(headers)
 
 
-@pytest.mark.parametrize("name", EVERY_BUILD)
+@pytest.mark.parametrize("name", params(EVERY_BUILD))
 def test_the_stated_memory_is_enough(name, tmp_path):
     machine = EVERY_BUILD[name]
     models, headers = packages(name == "half-only")

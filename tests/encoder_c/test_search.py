@@ -4,7 +4,7 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.encoder_c.machines import AT_END, EVERYTHING, MACHINES, Found, Search, runner
+from tests.encoder_c.machines import AT_END, EVERYTHING, MACHINES, Found, Search, params, runner
 from tests.support import oracle
 from tests.support.models import related_codes
 
@@ -37,7 +37,9 @@ def test_searches_match_their_definitions_at_every_length(machine):
         assert reply == Found(0, len(hits), hits), request
 
 
-@pytest.mark.parametrize("name", [name for name in MACHINES if MACHINES[name].kernel == "avx2"])
+@pytest.mark.parametrize(
+    "name", params({name: m for name, m in MACHINES.items() if m.kernel == "avx2"})
+)
 def test_the_two_nearest_by_table_match_the_definition(name):
     requests, expected = [], []
     for n_bytes, n_b, k in itertools.product([1, 7, 32, 63, 64], [256, 257, 511], [1, 2]):

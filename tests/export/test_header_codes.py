@@ -33,6 +33,7 @@ def assert_as_defined(found, model, batches):
     assert found[1] == np.unpackbits(codes ^ previous, axis=1).sum(axis=1).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", BUILDS)
 @settings(max_examples=5)
 @given(n_features=st.integers(2, 600), n_bits=st.integers(1, 130), seed=st.integers(0, 999))

@@ -31,7 +31,7 @@ def assert_agrees(model, batches, codes):
         oracle.assert_agrees(model._spec, batch, found)
 
 
-@pytest.fixture(params=["host", "avr"])
+@pytest.fixture(params=["host", pytest.param("avr", marks=pytest.mark.slow)])
 def encode(request, tmp_path):
     def call(model, batches):
         export.write(model, tmp_path / "model.h")
@@ -56,7 +56,11 @@ def float_bits(encode):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
     ("flags", "n_features", "n_bits"),
-    [(SANITIZERS, 131, 57), (SANITIZERS + BUILDS["small"], 3, 9), (["-O2"], 128, 257)],
+    [
+        pytest.param(SANITIZERS, 131, 57, marks=pytest.mark.slow),
+        (SANITIZERS + BUILDS["small"], 3, 9),
+        pytest.param(["-O2"], 128, 257, marks=pytest.mark.slow),
+    ],
     ids=["fast", "small", "optimised"],
 )
 def test_every_input_type_agrees_with_the_oracle(tmp_path, kind, flags, n_features, n_bits):
@@ -66,6 +70,7 @@ def test_every_input_type_agrees_with_the_oracle(tmp_path, kind, flags, n_featur
     assert_agrees(model, batches, run_on_host(tmp_path, batches, flags)[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_avr_agrees_with_the_oracle_with_no_table_in_ram(tmp_path, kind):
     model = MAKERS[kind](21, 17)
