@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from halfhash.data import MAX_SIDE, Image, read_photo
+from halfhash._photos import Image, read_grey
+from halfhash.data import MAX_SIDE, shrink_for_sift
 
 CACHE = Path(__file__).resolve().parent.parent / "build/photos"
 
@@ -43,8 +44,8 @@ class Photo:
         place = _DEBIAN_PACKAGES[self.package].format(self.name)
         return _unpacked(self.package) / "usr/share" / place
 
-    def read(self, max_side: int | None = MAX_SIDE) -> Image:
-        return read_photo(self.path, max_side)
+    def read(self, max_side: int = MAX_SIDE) -> Image:
+        return shrink_for_sift(read_grey(self.path), max_side)
 
 
 def training_photos() -> list[Photo]:

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from photos import validation_photos
 
 from halfhash._files import replacing, write_bytes
-from halfhash.data import Image
+from halfhash._photos import Image, through_jpeg
 
 FOLDER = Path(__file__).resolve().parent.parent / "build/validation"
 SIDE = 900
@@ -94,8 +94,7 @@ def render(
     # The camera's gain makes up for half of the lost stops.
     levels = (electrons / (FULL_WELL * shot.exposure**0.5)).clip(0, 1) ** (1 / DISPLAY_GAMMA)
     grey = np.rint(255 * levels).astype(np.uint8)
-    jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, shot.jpeg_quality])[1]
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)
+    return through_jpeg(grey, shot.jpeg_quality)
 
 
 def write_sequence(folder: Path, photo: Image, change: str, rng: np.random.Generator) -> None:

@@ -13,7 +13,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import halfhash
-from halfhash.data import Image, load_sample, read_photo
+from halfhash._photos import Image, read_grey
+from halfhash.data import load_sample
 from halfhash.evaluation import (
     N_KEYPOINTS,
     Pair,
@@ -56,7 +57,7 @@ def report(root: str, pair_name: str, model_names: list[str], faiss_blas: str) -
     faiss.omp_set_num_threads(1)
     with threadpool_limits(1):
         rows = [_row(p, chosen, *both) for p, both in zip(pipelines, scores, strict=True)]
-    height, width = read_photo(chosen.first, None).shape
+    height, width = read_grey(chosen.first).shape
     return "\n".join(
         [
             f"| Descriptor | Bytes | Score, this pair | Score, {len(pairs)} pairs "
@@ -110,7 +111,7 @@ def _brute_force(norm: int) -> Callable[[Any, Any], Any]:
 
 @cache
 def _extracted(extract: Extractor, path: Path) -> View:
-    keypoints, descriptors = extract(read_photo(path, None))
+    keypoints, descriptors = extract(read_grey(path))
     return View(np.array([keypoint.pt for keypoint in keypoints]), descriptors)
 
 
@@ -131,7 +132,7 @@ def _milliseconds(work: Callable[[], object]) -> float:
 
 @cache
 def _extraction_time(extract: Extractor, paths: tuple[Path, Path]) -> float:
-    images = [read_photo(path, None) for path in paths]
+    images = [read_grey(path) for path in paths]
     return _milliseconds(lambda: [extract(image) for image in images])
 
 

@@ -3,7 +3,13 @@
 from importlib import import_module
 from typing import Any
 
-_EXTRA_OF = {"cv2": "vision", "matplotlib": "plot", "h5py": "hdf5", "ziglang": "cross"}
+_EXTRA_OF = {
+    "cv2": "vision",
+    "matplotlib": "plot",
+    "h5py": "hdf5",
+    "pillow_heif": "heic",
+    "ziglang": "cross",
+}
 
 
 class MissingExtraError(ImportError):

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 
 import halfhash
@@ -75,7 +76,7 @@ def test_points_are_in_the_pixels_of_the_full_size_photo(cli):
 def test_a_photo_is_decoded_once_and_gives_the_descriptors_that_read_gives(cli):
     cv2.imwrite("large.png", texture(105, 1500))
     np.save("large.npy", halfhash.data.read("large.png"))
-    with patch.object(cv2, "imdecode", wraps=cv2.imdecode) as decode:
+    with patch.object(PIL.Image, "open", wraps=PIL.Image.open) as decode:
         found = json.loads(cli("match", "sift-256", "large.png", "large.npy", "--json").out)
     assert decode.call_count == 1
     assert len(found["matches"]) == found["n_a"] == found["n_b"] > 100

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from skimage import data
 
-from halfhash.data._photos import Keypoints
+from halfhash.data._keypoints import Keypoints
 from halfhash.data._tracks.synthesis import join, make_tracks
 from halfhash.data._tracks.views import ViewSettings
 

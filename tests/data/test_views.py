@@ -4,7 +4,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from skimage import data
 
-from halfhash.data._photos import detect_sift
+from halfhash.data._keypoints import detect_sift
 from halfhash.data._tracks.views import ViewSettings, keypoints_in_photo, random_view, warp
 
 CLEAN = ViewSettings(max_blur=0, max_gamma=1, max_noise=0, min_jpeg_quality=100)

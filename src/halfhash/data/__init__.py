@@ -7,14 +7,12 @@ from halfhash.data._codes import write_codes
 from halfhash.data._formats.arrays import Rows as Rows
 from halfhash.data._formats.arrays import split_key as split_key
 from halfhash.data._formats.colmap import COLMAP_SUFFIXES as COLMAP_SUFFIXES
+from halfhash.data._keypoints import MAX_SIDE as MAX_SIDE
+from halfhash.data._keypoints import SIFT_FEATURES as SIFT_FEATURES
+from halfhash.data._keypoints import detect_sift as detect_sift
+from halfhash.data._keypoints import shrink_for_sift as shrink_for_sift
 from halfhash.data._labelled import is_table as is_table
 from halfhash.data._labelled import read_labelled as read_labelled
-from halfhash.data._photos import MAX_SIDE as MAX_SIDE
-from halfhash.data._photos import SIFT_FEATURES as SIFT_FEATURES
-from halfhash.data._photos import Image as Image
-from halfhash.data._photos import detect_sift as detect_sift
-from halfhash.data._photos import read_photo as read_photo
-from halfhash.data._photos import shrink as shrink
 from halfhash.data._read import READERS as READERS
 from halfhash.data._read import open_rows as open_rows
 from halfhash.data._read import read

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, check_output, replacing
+from halfhash._photos import Image, read_grey
 from halfhash.bindings import Model, check_model, match
-from halfhash.data import READERS, Image, detect_sift, read, read_photo, shrink, split_key
+from halfhash.data import READERS, detect_sift, read, shrink_for_sift, split_key
 from halfhash.evaluation._plots.figures import check_plot_output
 from halfhash.evaluation._plots.matches import draw_matches
 from halfhash.evaluation._scores.matching import check_takes_sift
@@ -142,8 +143,8 @@ def _encode_file(
             return np.atleast_2d(model.encode(rows)), None, None
         except ValueError as error:
             raise ValueError(f"Cannot encode {source}: {error}") from None
-    image = read_photo(source, max_side=None)
-    photo = _Photo(shrink(image), image.shape[::-1])
+    image = read_grey(source)
+    photo = _Photo(shrink_for_sift(image), image.shape[::-1])
     check_takes_sift(model)
     keypoints = detect_sift(photo.image)
     # Pixel centres have whole coordinates, so scaling is about the corner at -0.5.

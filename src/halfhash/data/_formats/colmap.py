@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from halfhash._progress import task
 from halfhash.data._formats.arrays import choose_key
 from halfhash.data._formats.errors import translate_errors
-from halfhash.data._photos import SIFT_FEATURES
+from halfhash.data._keypoints import SIFT_FEATURES
 
 COLMAP_SUFFIXES = ".db", ".sqlite", ".sqlite3"
 

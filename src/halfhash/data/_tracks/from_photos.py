@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from halfhash._extras import require
+from halfhash._extras import MissingExtraError, require
 from halfhash._files import StrPath
+from halfhash._photos import Image, read_grey
 from halfhash._progress import no_display, shown_by, task
-from halfhash.data._photos import MAX_SIDE, SIFT_FEATURES, Image, read_photo
+from halfhash.data._keypoints import MAX_SIDE, SIFT_FEATURES, shrink_for_sift
 from halfhash.data._tracks.row_limit import MAX_ROWS, Labelled, check_max_rows, limit_rows, renumber
 from halfhash.data._tracks.synthesis import make_tracks
 
@@ -106,10 +107,10 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
 
 def _read_or_skip(file: Path, max_side: int) -> Image | None:
     try:
-        return read_photo(file, max_side)
+        return shrink_for_sift(read_grey(file), max_side)
     except OSError as error:
         _skip(f"{file}: {error.strerror}.")
-    except ValueError as error:
+    except (ValueError, MissingExtraError) as error:
         _skip(str(error))
     return None
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
+from halfhash._photos import Image
 from halfhash._progress import task
 from halfhash._threads import map_slices, thread_count
-from halfhash.data._photos import Image, Keypoints
+from halfhash.data._keypoints import Keypoints
 from halfhash.data._tracks.views import ViewSettings, keypoints_in_photo, random_view
 
 Indices = NDArray[np.int64]

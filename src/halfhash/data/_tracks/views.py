@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
-from halfhash.data._photos import Image, Keypoints, detect_sift
+from halfhash._photos import Image, through_jpeg
+from halfhash.data._keypoints import Keypoints, detect_sift
 
 Floats = NDArray[np.float64]
 
@@ -135,9 +136,7 @@ def _degrade(view: Image, settings: ViewSettings, rng: np.random.Generator) -> I
         levels = cv2.GaussianBlur(levels, (0, 0), blur)
     levels = 255 * levels**gamma + noise * rng.standard_normal(view.shape, np.float32)
     grey = np.rint(levels).clip(0, 255).astype(np.uint8)
-    _, jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])
-    degraded: Image = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)
-    return degraded
+    return through_jpeg(grey, quality)
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from halfhash._extras import require
 from halfhash._files import StrPath
-from halfhash.data import Image
+from halfhash._photos import Image
 from halfhash.evaluation._plots.figures import new_figure, save_figure
 
 # More lines than this hide the photos, and each other.

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from halfhash._extras import require
 from halfhash._files import StrPath
+from halfhash._photos import read_grey
 from halfhash._progress import task
 from halfhash.bindings import Model, check_model, knn
-from halfhash.data import SIFT_FEATURES, read_photo
+from halfhash.data import SIFT_FEATURES
 from halfhash.evaluation._scores.image_pairs import MatchScore, Pair, View, score_pairs
 from halfhash.evaluation._scores.neighbors import euclidean_search
 from halfhash.evaluation._scores.sequence_files import find_pairs
@@ -112,7 +113,7 @@ def check_takes_sift(model: Model) -> None:
 
 def _extract(path: Path) -> View:
     """Detect SIFT at full size, and keep OpenCV's order, which breaks ties in the score."""
-    image = read_photo(path, max_side=None)
+    image = read_grey(path)
     found, rows = require("cv2").SIFT_create(N_KEYPOINTS).detectAndCompute(image, None)
     points = np.array([keypoint.pt for keypoint in found]).reshape(-1, 2)
     return View(points, np.array(rows if found else (), np.uint8).reshape(-1, SIFT_FEATURES))

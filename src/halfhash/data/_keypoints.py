@@ -1,16 +1,13 @@
-"""Read a photo, and find its SIFT keypoints."""
+"""Find the keypoints of a photo."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
-from halfhash._files import StrPath
-
-Image = NDArray[np.uint8]
+from halfhash._photos import Image, shrunk_size
 
 # SIFT's scale space takes some 250 bytes a pixel, which is 3 GB for a 12-megapixel photo.
 MAX_SIDE = 1024
@@ -39,35 +36,12 @@ class Keypoints:
         )
 
 
-def read_photo(path: StrPath, max_side: int | None = MAX_SIDE) -> Image:
-    """Read a photo in greyscale, apply its EXIF orientation, and shrink it to `max_side`."""
-    cv2 = require("cv2")
-    # Python opens the file, because OpenCV cannot open a non-ASCII path on Windows.
-    # It is memory-mapped, so that a video among the photos is refused after its first bytes.
-    file = Path(path)
-    is_mappable = file.is_file() and file.stat().st_size
-    content = (
-        np.memmap(file, mode="r") if is_mappable else np.frombuffer(file.read_bytes(), np.uint8)
-    )
-    try:
-        image: Image | None = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)
-    except cv2.error:
-        image = None
-    # Older OpenCV leaves a Radiance HDR file in colour.
-    if image is None or image.ndim != 2:
-        raise ValueError(
-            f"{path} is damaged, or is not an image that OpenCV reads. Save it as JPEG or PNG."
-        )
-    return image if max_side is None else shrink(image, max_side)
-
-
-def shrink(image: Image, max_side: int = MAX_SIDE) -> Image:
-    """Scale the image down, if need be, so that no side is longer than `max_side`."""
+def shrink_for_sift(image: Image, max_side: int = MAX_SIDE) -> Image:
+    """Scale a grey image down with OpenCV's filter, on which users' stored descriptors depend."""
     if max(image.shape) <= max_side:
         return image
-    size = [max(1, round(side * max_side / max(image.shape))) for side in image.shape[::-1]]
     cv2 = require("cv2")
-    resized: Image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    resized: Image = cv2.resize(image, shrunk_size(image, max_side), interpolation=cv2.INTER_AREA)
     return resized
 
 

@@ -1,0 +1,298 @@
+"""Read a photo as a person sees it. Pillow is imported on first use."""
+
+import io
+import os
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfhash._extras import MissingExtraError, require
+from halfhash._files import StrPath
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+Image = NDArray[np.uint8]
+
+MAX_PIXELS = 250_000_000
+
+# Pillow's other formats hold no photos, and one of them, EPS, would start Ghostscript.
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "JPEG2000", "PPM", "QOI", "SUN")
+_HEIC_START = re.compile(rb"....ftyp(hei[cmsx]|hev[cmsx]|mif1|msf1)", re.DOTALL)
+_ORIENTATION_TAG = 274
+_PHOTOMETRIC_TAG = 262
+_WHITE_IS_ZERO = 0
+# For each EXIF orientation: whether to mirror, and then how many quarter turns to the left.
+_UPRIGHT = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
+# A drawing lighter than this on average would fade into a white ground.
+_LIGHT_DRAWING = 192
+_PILLOW_SETTINGS = threading.Lock()
+
+
+class _TooLargeError(ValueError):
+    def __init__(self, name: object, size: str) -> None:
+        limit = f"{MAX_PIXELS // 10**6} megapixels"
+        super().__init__(f"{name} has {size} pixels, and the limit is {limit}. Scale it down.")
+
+
+def read_photo(source: "StrPath | PIL.Image.Image") -> Image:
+    """Return upright, opaque bytes: grey of shape (height, width), or RGB of (height, width, 3).
+
+    A file gives its first frame, and a PIL image the frame that it is at.
+    """
+    import PIL.Image
+
+    if isinstance(source, PIL.Image.Image):
+        name = getattr(source, "filename", "") or "The PIL image"
+        with _errors_named(name):
+            return _decode(source, name)
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"The photo is a {type(source).__name__}. Give a path or a PIL image.")
+    with open(source, "rb") as file, _errors_named(source):  # noqa: PTH123
+        return _decode(_open(file if file.seekable() else io.BytesIO(file.read()), source), source)
+
+
+def read_grey(source: "StrPath | PIL.Image.Image") -> Image:
+    return to_grey(read_photo(source))
+
+
+def to_grey(image: Image) -> Image:
+    """Convert RGB by the formula of the C runtime. A grey image is returned as it is."""
+    if image.ndim == 2:
+        return image
+    # The weights sum to 256, so the total fits 16 bits.
+    total = np.full(image.shape[:2], 128, np.uint16)
+    for channel, weight in enumerate((77, 150, 29)):
+        total += image[..., channel] * np.uint16(weight)
+    return (total >> 8).astype(np.uint8)
+
+
+def to_bytes(samples: NDArray[Any]) -> Image:
+    """Scale an image of any real type to 0 to 255, and keep its shape.
+
+    Whole numbers are taken to have 8, 10, 12, 14 or 16 bits, whichever first holds the largest,
+    since cameras store all of these in 16. Floats from 0 to 1 are multiplied by 255. Any other
+    range is stretched to fit. NaN is black. The last of two or four channels is alpha, and is
+    scaled on its own.
+    """
+    if samples.dtype == np.uint8 or not samples.size:
+        return samples.astype(np.uint8, copy=False)
+    if samples.ndim == 3 and samples.shape[2] in (2, 4):
+        return np.dstack([to_bytes(samples[..., :-1]), to_bytes(samples[..., -1])])
+    if samples.dtype.kind == "b":
+        return np.where(samples, np.uint8(255), np.uint8(0))
+    is_float = samples.dtype.kind == "f"
+    finite = np.isfinite(samples) if is_float else True
+    low, high = (float(end(samples, initial=0, where=finite)) for end in (np.min, np.max))
+    if low == 0 and high < 2**16 and (not is_float or (high > 1 and _is_whole(samples))):
+        n_bits = max(8, int(high).bit_length())
+        return (samples.astype(np.uint16, copy=False) >> (n_bits + n_bits % 2 - 8)).astype(np.uint8)
+    # Below 1/16 lies 12-bit data that was divided by 65,535, which would be nearly black.
+    if low == 0 and (high == 0 or 1 / 16 <= high <= 1):
+        high = 1
+    levels = (samples.astype(np.float64) - low) * (255 / (high - low))
+    return np.asarray(np.rint(np.nan_to_num(levels, copy=False).clip(0, 255)), np.uint8)
+
+
+def shrink(image: Image, max_side: int) -> Image:
+    """Scale a grey or RGB image down, if need be, so that no side is longer than `max_side`."""
+    size = shrunk_size(image, max_side)
+    if size == image.shape[1::-1]:
+        return image
+    import PIL.Image
+
+    return np.array(PIL.Image.fromarray(image).resize(size, PIL.Image.Resampling.LANCZOS))
+
+
+def shrunk_size(image: Image, max_side: int) -> tuple[int, int]:
+    """The width and height that `shrink` gives."""
+    longest = max(*image.shape[:2], max_side)
+    height, width = (max(1, round(side * max_side / longest)) for side in image.shape[:2])
+    return width, height
+
+
+def through_jpeg(image: Image, quality: int) -> Image:
+    """The image as it comes back from a JPEG file."""
+    import PIL.Image
+
+    file = io.BytesIO()
+    PIL.Image.fromarray(image).save(file, "JPEG", quality=quality)
+    return np.array(_open(file, "A JPEG in memory"))
+
+
+def _is_whole(samples: NDArray[Any]) -> bool:
+    return bool((np.isfinite(samples) & (samples == np.rint(samples))).all())
+
+
+@contextmanager
+def _errors_named(name: object) -> Iterator[None]:
+    import PIL.Image
+
+    try:
+        yield
+    except (_TooLargeError, MissingExtraError, MemoryError):
+        raise
+    except PIL.Image.DecompressionBombError:
+        raise _TooLargeError(name, f"over {2 * MAX_PIXELS:,}") from None
+    # Pillow's decoders raise a dozen kinds of error for a damaged file.
+    except Exception as error:
+        is_unknown = isinstance(error, PIL.UnidentifiedImageError)
+        cause = "" if is_unknown else f" ({' '.join(str(error).split())})"
+        raise ValueError(
+            f"{name} is damaged, or is not an image that Pillow reads{cause}. "
+            "Copy it again, or save it as JPEG or PNG."
+        ) from None
+
+
+@contextmanager
+def _own_limit() -> Iterator[None]:
+    """Use our limit on pixels, and hide Pillow's warnings of size and of damaged metadata.
+
+    Both settings are global, so they are changed under a lock and for as short a time as can be.
+    """
+    import PIL.Image
+
+    with _PILLOW_SETTINGS, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        before, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+        try:
+            yield
+        finally:
+            PIL.Image.MAX_IMAGE_PIXELS = before
+
+
+def _open(file: IO[bytes], name: object) -> "PIL.Image.Image":
+    """Read the header alone."""
+    import PIL.Image
+
+    PIL.Image.init()
+    try:
+        with _own_limit():
+            return PIL.Image.open(file, formats=[f for f in _FORMATS if f in PIL.Image.OPEN])
+    except PIL.UnidentifiedImageError:
+        file.seek(0)
+        if not _HEIC_START.match(file.read(12)):
+            raise
+    try:
+        plugin = require("pillow_heif")
+    except MissingExtraError as error:
+        raise MissingExtraError(f"{name} is a HEIC photo. {error}") from None
+    file.seek(0)
+    # Registering the plug-in would change Pillow for the rest of the program.
+    image: PIL.Image.Image = plugin.HeifImageFile(file)
+    return image
+
+
+def _load(image: "PIL.Image.Image") -> None:
+    # Of our formats, only TIFF checks the limit again as it decodes.
+    if image.format == "TIFF":
+        with _own_limit():
+            image.load()
+    else:
+        image.load()
+
+
+def _decode(image: "PIL.Image.Image", name: object) -> Image:
+    if image.width * image.height > MAX_PIXELS:
+        raise _TooLargeError(name, f"{image.width:,} x {image.height:,}")
+    pixels = _netpbm_pixels(image)
+    if pixels is None:
+        pixels = _opaque(_pixels(image, name))
+        # Pillow turns a TIFF as it loads, and drops the tag, so this must come after.
+        mirror, turns = _UPRIGHT.get(_orientation(image), (0, 0))
+        pixels = np.rot90(pixels[:, ::-1] if mirror else pixels, turns)
+    return np.ascontiguousarray(pixels)
+
+
+def _orientation(image: "PIL.Image.Image") -> int:
+    try:
+        with _own_limit():
+            return int(image.getexif().get(_ORIENTATION_TAG, 1))
+    except Exception:  # A viewer shows a photo whose EXIF is damaged, as it is stored.
+        return 1
+
+
+def _netpbm_pixels(image: Any) -> Image | None:
+    """Read a PGM or PPM of unusual depth. Pillow takes seconds for one, and drops low bits."""
+    tiles = getattr(image, "tile", None)
+    if not tiles or tiles[0][0] != "ppm" or image.mode not in ("L", "I", "RGB"):
+        return None
+    _, _, offset, (_, white) = tiles[0]
+    shape = (image.height, image.width, 3)[: 3 if image.mode == "RGB" else 2]
+    samples = np.empty(shape, ">u2" if white > 255 else "u1")
+    image.fp.seek(offset)
+    if image.fp.readinto(samples) < samples.nbytes:
+        raise EOFError("image file is truncated")
+    if white == 2**16 - 1:
+        return to_bytes(samples)
+    levels: Image = np.rint(np.arange(white + 1) * 255 / white).astype(np.uint8)
+    return levels.take(samples, mode="clip")
+
+
+def _pixels(image: "PIL.Image.Image", name: object) -> Image:
+    """Grey or RGB bytes, with alpha as a last channel if there is any."""
+    low_bytes = _low_bytes(image, name)
+    _load(image)
+    if low_bytes is None and not image.mode.startswith(("I", "F")):
+        mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+        mode += "A" if image.has_transparency_data else ""
+        return np.array(image if image.mode == mode else image.convert(mode))
+    samples = np.array(image)
+    if low_bytes is not None:
+        samples = samples.astype(np.uint16) << 8 | low_bytes
+    pixels = to_bytes(samples)
+    # Pillow inverts such a TIFF only if it has 8 bits or fewer.
+    if getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == _WHITE_IS_ZERO:
+        return ~pixels
+    if "transparency" in image.info:
+        is_shown = (np.atleast_3d(samples) != image.info["transparency"]).any(axis=2)
+        return np.dstack([pixels, to_bytes(is_shown)])
+    return pixels
+
+
+def _low_bytes(image: Any, name: object) -> Image | None:
+    """The low byte of each sample, if the image is 16-bit colour and is not yet decoded.
+
+    Pillow keeps only the high byte, which leaves 10-bit data with four levels. It gives the low
+    byte if it decodes the file again in the opposite byte order.
+    """
+    if image.format not in ("PNG", "TIFF") or not getattr(image, "tile", None):
+        return None
+    arguments = image.tile[0].args
+    layout = arguments if isinstance(arguments, str) else arguments[0]
+    if not (found := re.fullmatch(r"(RGB[AX]?|LA);16([BLN])", layout)):
+        return None
+    channels, order = found.groups()
+    is_big = order == "B" or (order == "N" and sys.byteorder == "big")
+    # Pillow has no little-endian LA, but a pixel's four bytes can be read as they are.
+    opposite = "RGBA" if channels == "LA" else f"{channels};16{'L' if is_big else 'B'}"
+    twin: Any = _open(image.fp, name)
+    twin.seek(image.tell())
+    twin.tile = [
+        tile._replace(args=opposite if isinstance(tile.args, str) else (opposite, *tile.args[1:]))
+        for tile in twin.tile
+    ]
+    _load(twin)
+    return np.array(twin)[..., [1, 1, 1, 3]] if channels == "LA" else np.array(twin)
+
+
+def _opaque(pixels: Image) -> Image:
+    """Lay an image with alpha on white, or on black if what it shows is nearly white."""
+    if pixels.ndim == 2 or pixels.shape[2] == 3:
+        return pixels
+    colour = pixels[..., :3] if pixels.shape[2] == 4 else pixels[..., 0]
+    alpha = pixels[..., -1].astype(np.uint16)
+    # Screen captures often leave alpha at zero throughout, and mean nothing by it.
+    if not alpha.any() or alpha.min() == 255:
+        return colour
+    is_light = (to_grey(colour) * alpha).sum() > _LIGHT_DRAWING * alpha.sum()
+    alpha = alpha[..., None] if colour.ndim == 3 else alpha
+    ground = 0 if is_light else 255
+    return np.asarray((colour * alpha + ground * (255 - alpha) + 127) // 255, np.uint8)
