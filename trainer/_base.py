@@ -24,17 +24,30 @@ from halfhash.bindings import (
     check_features,
     non_finite_error,
 )
+from halfhash.trainer._docstrings import complete_docstring
 from halfhash.trainer._memory import FEWER_ROWS, MemoryEstimate, add_estimates, check_memory
 from halfhash.trainer._parameters import Seed, as_seed
 
 
 class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
-    """A subclass sets its name in `_method`, stores its parameters, and implements `_learn`."""
+    """A subclass sets its name in `_method`, stores its parameters, and implements `_learn`.
+
+    Its docstring may leave out `model_` and the parameters that `_docstrings.py` describes.
+    """
 
     _method: str
-    n_bits: int
-    random_state: Seed
-    n_jobs: int | None
+
+    def __init__(
+        self, n_bits: int = 128, *, random_state: Seed = 0, n_jobs: int | None = None
+    ) -> None:
+        self.n_bits = n_bits
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("halfhash."):  # A user's subclass keeps its own docstring.
+            complete_docstring(cls)
 
     @abstractmethod
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:

@@ -47,11 +47,6 @@ class BRE(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
-    n_anchors : int
-        Maximum number of rows kept as anchors. The model takes
-        `4 * n_anchors * (features + n_bits)` bytes.
     max_rows : int
         Maximum number of rows to learn from. Memory grows with its square.
     n_iter : int
@@ -60,10 +55,6 @@ class BRE(Hasher):
         Seed of the samples and the initial weights. None draws a new seed.
     n_jobs : int or None
         Number of threads for encoding. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -84,12 +75,10 @@ class BRE(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_anchors = n_anchors
         self.max_rows = max_rows
         self.n_iter = n_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         return rbf_memory(n_rows, self.max_rows, self.n_anchors)

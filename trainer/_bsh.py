@@ -40,26 +40,16 @@ class BSH(TwoStep):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     order : "rank", "ard" or "none"
         The order of the bits, and so what `Model.truncate` keeps: chosen as by `half-rank`, by
         rising gamma as in the paper, or as learned. The bits themselves are the same.
     n_columns : int
         Number of rows sampled as columns of the similarity matrix: the paper's m.
-    n_clusters : int or None
-        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
-        square root of the row count if that is less.
-    weights : "auto", "int8" or "float32"
-        How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
         Seed of the initialisation, the columns and k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
-    model_ : Model
     codes_ : uint8 array of shape (rows, n_bytes)
         The learned codes of the training rows. They make a better database than encoded rows.
     gamma_ : array of shape (n_bits,)
@@ -86,13 +76,11 @@ class BSH(TwoStep):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.order = order
         self.n_columns = n_columns
         self.n_clusters = n_clusters
         self.weights = weights
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_count("n_columns", self.n_columns)

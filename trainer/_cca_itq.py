@@ -43,23 +43,10 @@ class CCAITQ(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     n_iter : int
         Number of alternating updates of the codes and the rotation. 0 keeps the random rotation.
-    n_clusters : int or None
-        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
-        square root of the row count if that is less.
-    weights : "auto", "int8" or "float32"
-        How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
         Seed of the initial rotation and of k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -81,12 +68,10 @@ class CCAITQ(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_iter = n_iter
         self.n_clusters = n_clusters
         self.weights = weights
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         # There is an axis for each class at most, and the classes are not yet counted.

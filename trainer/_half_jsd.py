@@ -22,25 +22,11 @@ class HalfJSD(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
-    n_candidates : int or None
-        Number of random tests to choose from. None uses every test for up to 1,024 features,
-        and 32,768 tests above that.
-    n_clusters : int or None
-        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
-        square root of the row count if that is less.
     min_cell_share : float
         The early stop: rows that share a code are left out of the search once they hold less
         than this fraction of the labels.
     random_state : int, RandomState, Generator or None
         Seed of the samples and of k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -63,12 +49,10 @@ class HalfJSD(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_candidates = n_candidates
         self.n_clusters = n_clusters
         self.min_cell_share = min_cell_share
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         return half_test_memory(n_rows, n_features, self.n_candidates)

@@ -21,24 +21,10 @@ class HalfRank(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     n_triplets : int
         Number of triplets drawn for each bit. Time grows linearly with it, and quality slowly.
-    n_candidates : int or None
-        Number of random tests to choose from. None uses every test for up to 1,024 features,
-        and 32,768 tests above that.
-    n_clusters : int or None
-        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
-        square root of the row count if that is less.
     random_state : int, RandomState, Generator or None
         Seed of the samples and of k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -61,12 +47,10 @@ class HalfRank(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_triplets = n_triplets
         self.n_candidates = n_candidates
         self.n_clusters = n_clusters
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         own = {

@@ -27,20 +27,10 @@ class ITQ(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     n_iter : int
         Number of alternating updates of the codes and the rotation. 0 keeps the random rotation.
-    weights : "auto", "int8" or "float32"
-        How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
         Seed of the initial rotation. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -60,11 +50,9 @@ class ITQ(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_iter = n_iter
         self.weights = weights
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         return {FEWER_BITS: 8 * n_rows * min(int(self.n_bits), n_features)}

@@ -47,12 +47,6 @@ class JSD(Hasher):
         else int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
         Seed of the estimator, the projections and k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------

@@ -30,23 +30,13 @@ class LFH(TwoStep):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     n_iter : int
         Number of iterations, each with a new sample of columns.
-    n_clusters : int or None
-        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
-        square root of the row count if that is less.
-    weights : "auto", "int8" or "float32"
-        How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
         Seed of the initialisation, the columns and k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
-    model_ : Model
     codes_ : uint8 array of shape (rows, n_bytes)
         The learned codes of the training rows.
 
@@ -69,12 +59,10 @@ class LFH(TwoStep):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_iter = n_iter
         self.n_clusters = n_clusters
         self.weights = weights
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _latent(self, sets: TagSets, rng: np.random.Generator, threads: int) -> Floats:
         check_count("n_iter", self.n_iter)

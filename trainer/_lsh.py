@@ -19,18 +19,8 @@ class LSH(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
-    weights : "auto", "int8" or "float32"
-        How the weights are stored. "auto" is int8 if the training values are all bytes.
     random_state : int, RandomState, Generator or None
         Seed of the planes. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -49,10 +39,8 @@ class LSH(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.weights = weights
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         linear = Hyperplanes(CentredRows(X, threads), self.weights, self.n_bits)

@@ -6,7 +6,7 @@ import numpy as np
 
 from halfhash.bindings import HalfBits, Rows, Spec
 from halfhash.trainer._base import Hasher
-from halfhash.trainer._parameters import Seed, sample_rows
+from halfhash.trainer._parameters import sample_rows
 from halfhash.trainer._selection.half import check_enough_tests, random_pairs
 
 # How many tests are drawn, and on how many rows they are tried, to find tests that vary.
@@ -22,16 +22,8 @@ class RandomHalf(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     random_state : int, RandomState, Generator or None
         Seed of the draw. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -41,13 +33,6 @@ class RandomHalf(Hasher):
     """
 
     _method = "rhalf"
-
-    def __init__(
-        self, n_bits: int = 128, *, random_state: Seed = 0, n_jobs: int | None = None
-    ) -> None:
-        self.n_bits = n_bits
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_enough_tests(X.shape[1], self.n_bits)

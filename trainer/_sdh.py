@@ -48,26 +48,15 @@ class SDH(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
-    n_anchors : int
-        Maximum number of rows kept as anchors. The model takes
-        `4 * n_anchors * (features + n_bits)` bytes.
     max_rows : int
         Maximum number of labelled rows to learn from. Each takes `4 * n_anchors` bytes.
     n_iter : int
         Number of alternating updates of the codes, and then of the classifier and the map.
-    n_clusters : int or None
-        Number of k-means clusters to use as classes when `y` is None. The default is 100, or the
-        square root of the row count if that is less.
     random_state : int, RandomState, Generator or None
         Seed of the initial codes, the samples and k-means. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
 
     Attributes
     ----------
-    model_ : Model
     codes_ : uint8 array of shape (rows, n_bytes)
         The learned codes of the training rows, packed as `model_.encode` packs its own.
 
@@ -93,13 +82,11 @@ class SDH(Hasher):
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_bits = n_bits
+        super().__init__(n_bits, random_state=random_state, n_jobs=n_jobs)
         self.n_anchors = n_anchors
         self.max_rows = max_rows
         self.n_iter = n_iter
         self.n_clusters = n_clusters
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _estimate_memory(self, n_rows: int, n_features: int) -> MemoryEstimate:
         per_row = 4 * min(int(self.n_anchors), n_rows) + 12 * int(self.n_bits)

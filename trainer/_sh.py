@@ -8,7 +8,6 @@ from halfhash.bindings import Indices, Rows, SineBits, Spec, check_model_size
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 from halfhash.trainer._linalg.pca import principal_axes
-from halfhash.trainer._parameters import Seed
 
 
 class SH(Hasher):
@@ -22,16 +21,8 @@ class SH(Hasher):
 
     Parameters
     ----------
-    n_bits : int
-        Number of bits in the code.
     random_state : int, RandomState, Generator or None
         Seed of the approximate axes. None draws a new seed.
-    n_jobs : int or None
-        Number of threads. None uses every core. The model does not depend on it.
-
-    Attributes
-    ----------
-    model_ : Model
 
     Examples
     --------
@@ -41,13 +32,6 @@ class SH(Hasher):
     """
 
     _method = "sh"
-
-    def __init__(
-        self, n_bits: int = 128, *, random_state: Seed = 0, n_jobs: int | None = None
-    ) -> None:
-        self.n_bits = n_bits
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_model_size(4 * int(self.n_bits) * (X.shape[1] + 1))

@@ -51,7 +51,7 @@ class TwoStep(Hasher):
         sets.check_some_dissimilar()
 
         learned = _thresholded(self._latent(sets, rng, threads))
-        ridge = Ridge.of(rows, rng, standardise=not linear.is_integer)
+        ridge = Ridge(rows, rng, standardise=not linear.is_integer)
         directions, penalty = ridge.solve(learned)
         spec = Spec.of(X.shape[1], linear.bits(directions))
         self.codes_ = Model._from_spec(spec).encode(X, n_jobs=threads)

@@ -64,7 +64,7 @@ def test_inference_equals_the_literal_equations(n_columns, monkeypatch):
 def test_ridge_equals_scikit_learn_at_the_penalty_of_literal_cross_validation():
     X, tags = tagged(50)
     X *= np.logspace(-2, 3, 20).astype(np.float32)
-    directions, penalty = Ridge.of(CentredRows(X, 1), None).solve(tags.astype(float))
+    directions, penalty = Ridge(CentredRows(X, 1), None, standardise=True).solve(tags.astype(float))
     spreads = X.std(axis=0, dtype=float)
     Z = (X - X.mean(axis=0, dtype=float)) / spreads
     np.testing.assert_allclose(directions * spreads, ReferenceRidge(penalty).fit(Z, tags).coef_)
@@ -79,7 +79,8 @@ def test_ridge_equals_scikit_learn_at_the_penalty_of_literal_cross_validation():
 def test_wide_rows_are_regressed_on_principal_components(monkeypatch):
     monkeypatch.setattr("halfhash.trainer._linalg.ridge._MAX_INPUTS", 10)
     X, tags = tagged(n_features=200)
-    directions, _ = Ridge.of(CentredRows(X, 1), np.random.default_rng(0)).solve(tags.astype(float))
+    ridge = Ridge(CentredRows(X, 1), np.random.default_rng(0), standardise=True)
+    directions, _ = ridge.solve(tags.astype(float))
     assert np.corrcoef(X @ directions[0], tags[:, 0])[0, 1] > 0.95
 
 

@@ -71,6 +71,11 @@ def test_only_the_documented_attributes_are_public(method):
     assert public == set(re.findall(r"^ *(\w+) : ", type(hasher).__doc__, re.MULTILINE))
 
 
+def test_a_users_subclass_keeps_its_docstring():
+    text = "Mine.\n\nParameters\n----------\nn_bits : int\n"
+    assert type("Mine", (halfhash.trainer.LSH,), {"__doc__": text}).__doc__ == text
+
+
 @every_method
 def test_a_pickle_names_no_private_module(method):
     fitted = configure(method, 9, 0, None, quick_parameters(method)).fit(X, Y)

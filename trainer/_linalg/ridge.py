@@ -1,7 +1,6 @@
 """Ridge regression whose penalty is chosen by generalised cross-validation."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +14,13 @@ _MAX_INPUTS = 2_048
 _PENALTIES = np.logspace(-6, 3, 37)
 
 
-@dataclass(frozen=True, eq=False)
 class Ridge:
     """Regression on standardised rows, prepared once for any number of targets.
 
     `(x - mean) @ basis` has uncorrelated columns, whose sums of squares are `eigenvalues`.
     """
 
-    rows: CentredRows
-    basis: Floats
-    eigenvalues: Floats
-
-    @classmethod
-    def of(cls, rows: CentredRows, rng: np.random.Generator, *, standardise: bool = True) -> Self:
+    def __init__(self, rows: CentredRows, rng: np.random.Generator, *, standardise: bool) -> None:
         if rows.n_features > _MAX_INPUTS:
             axes = principal_axes(rows, min(_MAX_INPUTS, rows.n_rows), rng)
             gram = rows.sum(lambda block: _gram(block @ axes))
@@ -36,7 +29,9 @@ class Ridge:
             axes = np.diag(1 / spreads if standardise else np.ones_like(spreads))
             gram = axes @ rows.sum(_gram) @ axes
         eigenvalues, rotation = np.linalg.eigh(gram)
-        return cls(rows, axes @ rotation, np.maximum(eigenvalues, 0))
+        self.rows = rows
+        self.basis: Floats = axes @ rotation
+        self.eigenvalues: Floats = np.maximum(eigenvalues, 0)
 
     def solve(self, targets: NDArray[Any]) -> tuple[Floats, float]:
         """One direction for each column of `targets`, and the penalty that all of them share.
