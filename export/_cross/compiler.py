@@ -35,7 +35,7 @@ class Compiler:
 
     @property
     def no_libc(self) -> list[str]:
-        """Both keep the compiler's own helpers, for division and floats."""
+        """Link flags that avoid the C library but keep the helpers for division and floats."""
         return ["-nostdlib", "-lgcc"] if self.is_zig else ["-nostartfiles"]
 
     def run(self, *words: StrPath) -> None:
@@ -87,7 +87,7 @@ def _common_flags(target: Target, float_abi: str | None) -> list[str]:
     flags = ["-std=c99", "-O2", "-g0"]
     flags += ["-ffunction-sections", "-fdata-sections", "-fno-stack-protector"]
     if target.architecture == "arm":
-        # Their entries would call for a C++ personality routine.
+        # Unwind tables would make the linker ask for a C++ personality routine.
         flags += ["-fno-unwind-tables", "-fno-asynchronous-unwind-tables"]
     if target.system in ("linux", "android"):
         flags.append("-fPIC")
@@ -104,7 +104,7 @@ def _zig_flags(target: Target, float_abi: str | None) -> list[str]:
 
 
 def _zig_object_flags(target: Target, float_abi: str | None) -> tuple[str, ...]:
-    """For compiling alone, so that zig still links the helpers of the true triple."""
+    """Flags for compiling only. Linking keeps the target's own triple, and so its helpers."""
     # Under a soft triple zig turns the float registers off, and NEON code then crashes it. Under a
     # hard one they stay on, and -mfloat-abi=softfp still decides the calling convention.
     if target.object_triple:
@@ -115,7 +115,7 @@ def _zig_object_flags(target: Target, float_abi: str | None) -> tuple[str, ...]:
 
 
 def _gcc_flags(target: Target) -> list[str]:
-    """What GCC and Clang both take. The compiler itself must be for the right architecture."""
+    """Flags for both GCC and Clang. The compiler itself must be for the right architecture."""
     if target.system == "cortex-m":
         return ["-mthumb", f"-mcpu={target.name}"]
     return {"arm": ["-march=armv7-a", "-mfpu=neon"], "wasm32": ["-msimd128"]}.get(

@@ -11,7 +11,7 @@ _EPSILON = 2.0**-23
 
 
 def within_margin(spec: Spec, rows: Rows) -> NDArray[np.bool_]:
-    """One column for each bit of the code."""
+    """For each row and bit, whether rounding could change the bit."""
     doubtful = np.zeros((len(rows), spec.n_bits), bool)
     for group in spec.groups:
         doubtful[:, spec.positions(group)] = _doubtful(group, rows)

@@ -34,7 +34,7 @@ def describe(content: bytes) -> tuple[str, str]:
 
 
 def sections(content: bytes) -> Iterator[Section]:
-    """Those that a program would load. Every target is little-endian."""
+    """The sections that a program would load. Every target is little-endian."""
     return {"ELF": _elf, "Mach-O": _mach_o, "COFF": _coff}[describe(content)[0]](content)
 
 

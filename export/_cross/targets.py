@@ -7,7 +7,7 @@ System = Literal["linux", "android", "ios", "macos", "windows", "cortex-m", "was
 
 
 class Board(NamedTuple):
-    """One that QEMU emulates. The harness is linked for its memory."""
+    """A board that QEMU emulates. The harness is linked for its memory."""
 
     name: str
     flash_bytes: int

@@ -37,7 +37,6 @@ TARGET INLINE __m256i encode_load_integers_avx2(const uint8_t *p, encode_type ty
 #define ENCODE_DOT_TARGET SIMD_AVX_VNNI
 #define ENCODE_DOT_VECTORS 2
 #define ENCODE_DOT_ROWS 6
-
 #include "dot_body.h"
 #else
 #define encode_use_dot_avx_vnni encode_use_dot_avx2

@@ -97,7 +97,6 @@ TARGET INLINE __m512i encode_load_integers_avx512(const uint8_t *p, encode_type 
 #define ENCODE_DOT_TARGET SIMD_AVX512_VNNI
 #define ENCODE_DOT_VECTORS 4
 #define ENCODE_DOT_ROWS 6
-
 #include "dot_body.h"
 
 #endif

@@ -42,7 +42,7 @@ static bool encode_prefers_columns(const halfhash_encoder *encoder, const encode
     const size_t most_bytes = (check ? 48 : 16) * encoder->n_bits;
     if (!encoder->column_offsets || row_bytes < 16)
         return false;
-    /* A last tile that is partly new costs a whole one, which tells in a batch of a few tiles. */
+    /* A last tile that is partly new costs a whole one, which matters in a batch of a few tiles. */
     const size_t tile = encoder->kernels.column_bytes;
     const size_t filled = core_min_size(batch->n_rows * encode_type_size(batch->type), 4 * tile);
     const size_t worked = (filled + tile - 1) & ~(tile - 1);

@@ -29,7 +29,7 @@
 #define ENCODE_FLOAT_KERNELS
 #endif
 
-/* A tile of columns stands on the stack, and must fit the L1 cache. */
+/* A tile of columns is kept on the stack, and must fit the L1 cache. */
 #define ENCODE_TILE_BYTES 32768
 
 typedef enum { ENCODE_U8, ENCODE_I8, ENCODE_I16, ENCODE_F32 } encode_type;
@@ -43,8 +43,8 @@ typedef struct {
     uint8_t *codes;
 } encode_batch;
 
-/* For each float row, sums over its inputs with a panel's weights: from `bias`, or if that is NULL,
- * on from `sums`, which holds a panel's width for each row. */
+/* Sums each float row's inputs with a panel's weights, into `sums`, which holds a panel's width
+ * for each row. The sums start from `bias`, or continue from `sums` if `bias` is NULL. */
 typedef void encode_accumulator(const encode_batch *block, size_t n_inputs, const float *weights,
                                 const float *bias, float *sums);
 

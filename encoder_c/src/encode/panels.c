@@ -27,7 +27,7 @@ static void encode_prepare_panels(const halfhash_encoder *encoder, encode_group 
     const size_t n_inputs = group->n_anchors ? group->n_anchors : n_features;
     const uint64_t n_floats =
         (uint64_t)core_round_up(encoder->n_bits, width) * group->n_factors * (n_inputs + 1);
-    /* The zeros can make a table far larger than its blob. The portable code then serves. */
+    /* The zeros can make a table far larger than its blob. Then the portable code runs. */
     if (n_floats > ENCODE_MAX_TABLE_BYTES / sizeof(float))
         return;
     float *panels = encode_take_zeros(memory, (size_t)n_floats);

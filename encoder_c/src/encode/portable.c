@@ -97,8 +97,7 @@ static float encode_project(const encode_group *group, size_t term, const uint8_
     return sum;
 }
 
-/* sin(pi t) is zero at whole t, which every float of 2^24 or more is, and negative at odd floor(t).
- */
+/* sin(pi t) is negative if floor(t) is odd, and 0 if t is whole, as all floats from 2^24 are. */
 static bool encode_sine_bit(const encode_group *group, size_t k, const uint8_t *row,
                             encode_type type, size_t n_features) {
     bool is_positive = true;

@@ -21,14 +21,14 @@ TARGET INLINE uint32_t search_distance_avx2(const uint8_t *a, const uint8_t *b, 
 
 enum {
     SEARCH_MAX_LOOKUP_BYTES = 63,  /* A byte sums at most 4 for each. */
-    SEARCH_MIN_LOOKUP_CODES = 256, /* Fewer do not repay the tables. */
+    SEARCH_MIN_LOOKUP_CODES = 256, /* Fewer are not worth the tables. */
     SEARCH_INDEX_BITS = 7          /* What a distance leaves of a 16-bit key. */
 };
 
 typedef struct {
     __m256i tables[256];
-    __m256i nibbles[SEARCH_MAX_LOOKUP_BYTES]
-                   [2]; /* For 16 queries: the low ones, then the high ones. */
+    /* Each vector holds the low nibbles of one byte of 16 queries, and then the high nibbles. */
+    __m256i nibbles[SEARCH_MAX_LOOKUP_BYTES][2];
 } search_lookup;
 
 TARGET static void search_prepare_lookup(search_lookup *to, const uint32_t *words, size_t n_bytes) {

@@ -1,5 +1,5 @@
-/* The kernels under search. Each runs through the database from a given code, and stops at the
- * first that is nearer than a limit. Few are, so all that follows a hit is portable code. */
+/* The search kernels. Each runs through the database from a given code, and stops at the first
+ * that is nearer than a limit. Such hits are rare, so portable code handles them. */
 #ifndef HALFHASH_SEARCH_KERNELS_H
 #define HALFHASH_SEARCH_KERNELS_H
 
@@ -33,7 +33,7 @@ enum { SEARCH_GROUP = 1, SEARCH_MAX_GROUP_WORDS = 1 };
 typedef struct {
     size_t count;
     const uint8_t *codes[SEARCH_GROUP];
-    uint32_t limits[SEARCH_GROUP]; /* at most INT32_MAX, so that signed comparisons serve */
+    uint32_t limits[SEARCH_GROUP]; /* at most INT32_MAX, so that signed comparisons work */
     uint32_t distances[SEARCH_GROUP];
     uint32_t hit_lanes; /* one bit a query */
 } search_group;

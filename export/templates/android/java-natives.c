@@ -11,7 +11,7 @@
 
 enum { TYPE_U8, TYPE_I8, TYPE_I16, TYPE_F32 };
 
-/* It stands at the start of the Java object's direct buffer, before the encoder's memory. */
+/* This lies at the start of the Java object's direct buffer, before the encoder's memory. */
 typedef struct {
     halfhash_model model;
     const halfhash_encoder *encoder;
