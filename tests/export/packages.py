@@ -7,6 +7,9 @@ import numpy as np
 from tests.support import oracle
 from tests.support.models import random_rows
 
+# Text that would break out of a C comment or a template.
+HOSTILE = '*/ #error "injected"\n{{ 1 / 0 }} \\'
+
 _REPORT = """
 static void report_pkg(void) {
     static uint8_t room[PKG_MEMORY_SIZE];

@@ -10,8 +10,7 @@ import halfhash
 from halfhash import export
 from halfhash.export import _runtime, amalgamate
 from tests.export.drivers import STRICT
-from tests.export.packages import numbers, report, snippet
-from tests.export.test_write import HOSTILE
+from tests.export.packages import HOSTILE, numbers, report, snippet
 from tests.support import ROOT, models, program, run
 
 MODELS = {

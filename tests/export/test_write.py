@@ -4,10 +4,9 @@ import pytest
 import halfhash
 from halfhash import export
 from tests.export.drivers import STRICT
+from tests.export.packages import HOSTILE
 from tests.support import oracle, program, run
 from tests.support.models import half_model, random_rows
-
-HOSTILE = '*/ #error "injected"\n{{ 1 / 0 }} \\'
 
 
 @pytest.fixture
