@@ -176,4 +176,5 @@ def test_every_target_builds_the_full_runtime(tmp_path, target):
         path for path in tmp_path.rglob("*") if path.is_file()
     }
     assert (built.harness in built.files) == (not target.startswith(("ios", "wasm")))
-    assert b"encode_projections" in (tmp_path / "libhalfhash.a").read_bytes()
+    # This function is never inlined, and a HALF-only build leaves it out.
+    assert b"encode_project_portable" in (tmp_path / "libhalfhash.a").read_bytes()
