@@ -1,4 +1,4 @@
-"""The C runtime in Python: the model, its file format, and code search.
+"""The C runtime in Python: the model, its file format, keypoints and code search.
 
 These names are for halfhash's other packages. Users import from `halfhash` itself.
 """
@@ -16,12 +16,18 @@ from halfhash.bindings._format.limits import MAX_BITS as MAX_BITS
 from halfhash.bindings._format.limits import check_bits as check_bits
 from halfhash.bindings._format.limits import check_features as check_features
 from halfhash.bindings._format.limits import check_model_size as check_model_size
+from halfhash.bindings._format.spec import PIXELS as PIXELS
 from halfhash.bindings._format.spec import Spec as Spec
+from halfhash.bindings._keypoints import Keypoints as Keypoints
+from halfhash.bindings._keypoints import extract as extract
+from halfhash.bindings._keypoints import extraction_stages as extraction_stages
+from halfhash.bindings._keypoints import pixel_model as pixel_model
 from halfhash.bindings._model import Model as Model
 from halfhash.bindings._model import check_model as check_model
 from halfhash.bindings._model import load as load
 from halfhash.bindings._native.encoder import RUNTIME_TYPES as RUNTIME_TYPES
 from halfhash.bindings._native.encoder import Rows as Rows
+from halfhash.bindings._native.extractor import STAGES as STAGES
 from halfhash.bindings._native.kernels import CPU_FEATURES as CPU_FEATURES
 from halfhash.bindings._native.kernels import available_kernels as available_kernels
 from halfhash.bindings._rows import as_rows as as_rows

@@ -1,6 +1,7 @@
 """The public `Model` class, and `load`."""
 
 import errno
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,9 +28,10 @@ class Model:
     picklable and safe to share among threads.
     """
 
-    __slots__ = ("__weakref__", "_blob", "_encoder", "_trained_range")
+    __slots__ = ("__weakref__", "_blob", "_encoder", "_front_end", "_trained_range")
     _blob: bytes
     _encoder: Encoder
+    _front_end: str | None
     # None if it is not known, or if the bits do not depend on the scale of the rows.
     _trained_range: tuple[float, float] | None
 
@@ -149,6 +151,7 @@ class Model:
         model._blob, model._encoder = blob, Encoder(blob, cpu)
         if extra := len(blob) - model_file.stated_size(blob):
             raise ValueError(f"{extra:,} stray bytes follow the model. Copy or export it again.")
+        model._front_end = model_file.front_end(blob)
         model._trained_range = model_file.range_if_scale_dependent(blob)
         return model
 
@@ -193,16 +196,22 @@ class Model:
 Model.__module__ = "halfhash"
 
 
-def load(path: StrPath) -> Model:
-    """Open a .hhm file, an exported blob, or a bundled model: "sift-64", "sift-128", "sift-256".
+@cache
+def bundled_names() -> tuple[str, ...]:
+    return tuple(sorted(file.stem for file in _BUNDLED.glob("*.hhm")))
 
+
+def load(path: StrPath) -> Model:
+    """Open a .hhm file, an exported blob, or a bundled model.
+
+    Those are "pixels-128" and "pixels-256" for `extract`, and "sift-64", "sift-128" and "sift-256".
     A bundled name means that model even if a file has the same name. For the file, give
     "./sift-64".
     """
     cpu = cpu_mask()
-    bundled = sorted(file.stem for file in _BUNDLED.glob("*.hhm"))
+    bundled = bundled_names()
     source = _BUNDLED / f"{path}.hhm" if path in bundled else Path(path)
-    if str(path).startswith("sift") and not source.suffix and not source.exists():
+    if str(path).startswith(("sift", "pixels")) and not source.suffix and not source.exists():
         hint = f"No such file or bundled model (those are {', '.join(bundled)})"
         raise FileNotFoundError(errno.ENOENT, hint, str(path))
     with source.open("rb") as file:

@@ -11,7 +11,7 @@ import numpy as np
 
 from halfhash.bindings._format.kinds import KINDS
 from halfhash.bindings._format.limits import check_bits, check_features, check_model_size
-from halfhash.bindings._format.spec import Spec
+from halfhash.bindings._format.spec import PIXELS, Spec
 
 _MAGIC = b"\x89HHM"
 _VERSION = 1
@@ -19,15 +19,20 @@ _HEADER = struct.Struct("<4sIIHHQ")
 _SECTION = struct.Struct("<4sI")
 _CHECKSUM = struct.Struct("<I")
 _RANGE = struct.Struct("<ff")
+_FRONT_END = struct.Struct("<I")
 
 
 def serialise(spec: Spec) -> bytes:
     check_features(spec.n_features)
     check_bits(spec.n_bits)
     groups = sorted(spec.groups, key=lambda group: KINDS.index(type(group)))
-    required = b"".join(_section(group.tag, group.pack()) for group in groups)
+    hashed = b"".join(_section(group.tag, group.pack()) for group in groups)
     if len(groups) > 1:
-        required += _section(b"ORDR", spec.order.astype(np.uint8).tobytes())
+        hashed += _section(b"ORDR", spec.order.astype(np.uint8).tobytes())
+    # Encoding rows needs no front end, so a reader may skip it. The fingerprint covers it.
+    if spec.front_end is not None:
+        number = 1 if spec.front_end == PIXELS else int(spec.front_end)
+        hashed += _section(b"frnt", _FRONT_END.pack(number))
 
     skippable = b""
     if spec.value_range is not None:
@@ -36,12 +41,12 @@ def serialise(spec: Spec) -> bytes:
         record = json.dumps(dict(spec.training), separators=(",", ":"), allow_nan=False)
         skippable += _section(b"info", record.encode())
 
-    size = _HEADER.size + len(required) + len(skippable) + _CHECKSUM.size
+    size = _HEADER.size + len(hashed) + len(skippable) + _CHECKSUM.size
     check_model_size(size)
-    digest = hashlib.sha256(struct.pack("<HH", spec.n_features, spec.n_bits) + required).digest()
+    digest = hashlib.sha256(struct.pack("<HH", spec.n_features, spec.n_bits) + hashed).digest()
     fingerprint = int.from_bytes(digest[:8], "little")
     header = _HEADER.pack(_MAGIC, _VERSION, size, spec.n_features, spec.n_bits, fingerprint)
-    body = header + required + skippable
+    body = header + hashed + skippable
     return body + _CHECKSUM.pack(zlib.crc32(body))
 
 
@@ -54,9 +59,17 @@ def parse(blob: bytes) -> Spec:
         order = np.frombuffer(sections[b"ORDR"], np.uint8)
     else:
         order = np.full(n_bits, KINDS.index(type(groups[0])), np.uint8)
-    return Spec(
-        n_features, groups, order, _range(sections), _training_record(sections.get(b"info"), n_bits)
-    )
+    record = _training_record(sections.get(b"info"), n_bits)
+    return Spec(n_features, groups, order, _range(sections), record, front_end(blob))
+
+
+def front_end(blob: bytes) -> str | None:
+    """The front end's name, or its number if this release does not know it."""
+    payload = dict(_sections(blob)).get(b"frnt", b"")
+    if len(payload) != _FRONT_END.size:
+        return None
+    (number,), n_features = _FRONT_END.unpack(payload), _HEADER.unpack_from(blob)[3]
+    return PIXELS if (number, n_features) == (1, 128) else str(number)
 
 
 def range_if_scale_dependent(blob: bytes) -> tuple[float, float] | None:

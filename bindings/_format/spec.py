@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from halfhash.bindings._format.kinds import KINDS, Bits, Indices
 
+# The front end that `extract` runs.
+PIXELS = "pixels"
+
 
 @dataclass(frozen=True, eq=False)
 class Spec:
@@ -21,6 +24,8 @@ class Spec:
     value_range: tuple[float, float] | None = None
     # Plain JSON values. Each list in training["per_bit"] has one entry for each bit.
     training: Mapping[str, Any] = field(default_factory=dict)
+    # What makes the rows from an image, if the runtime does.
+    front_end: str | None = None
 
     @classmethod
     def of(cls, n_features: int, *groups: Bits, **fields: Any) -> Self:

@@ -61,27 +61,25 @@ class Encoder:
         handle = ffi.new("halfhash_encoder **")
         status = lib.halfhash_encoder_init(handle, self._memory, size, model, cpu)
         assert not status, status_message(status)
-        self._handle = handle[0]
+        self.handle = handle[0]
 
         self.n_features: int = lib.halfhash_model_features(model)
         self.n_bits: int = lib.halfhash_model_bits(model)
         self.n_bytes: int = lib.halfhash_model_bytes(model)
         self.fingerprint: int = lib.halfhash_model_fingerprint(model)
-        self.kernel: str = ffi.string(lib.halfhash_encoder_kernel(self._handle)).decode()
+        self.kernel: str = ffi.string(lib.halfhash_encoder_kernel(self.handle)).decode()
         call = _address(ffi.addressof(lib, "glue_encode"))
         sizes = self.n_features, self.n_bytes, BLOCK_BYTES
-        self.try_fast_encode = Shortcut(call, _address(self._handle), *sizes).encode
+        self.try_fast_encode = Shortcut(call, _address(self.handle), *sizes).encode
 
     def encode(self, rows: Rows, codes: Codes) -> bool:
         """Fill `codes` from a result of `as_rows`. Return False if a value is not finite."""
-        status = lib.glue_encode(
-            self._handle, *_row_arguments(rows), ffi.from_buffer(_BYTES, codes)
-        )
+        status = lib.glue_encode(self.handle, *_row_arguments(rows), ffi.from_buffer(_BYTES, codes))
         assert status in (0, lib.HALFHASH_ERROR_NOT_FINITE), status_message(status)
         return not status
 
     def encode_singly(self, rows: Rows, codes: Codes) -> None:
         """As `encode`, with one C call per row and no check for NaN."""
         target = ffi.from_buffer(_BYTES, codes)
-        status = lib.glue_encode_singly(self._handle, *_row_arguments(rows), target, self.n_bytes)
+        status = lib.glue_encode_singly(self.handle, *_row_arguments(rows), target, self.n_bytes)
         assert not status, status_message(status)

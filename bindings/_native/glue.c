@@ -2,6 +2,7 @@
 
 #include "../../encoder_c/hosted/halfhash_os.h"
 #include "../../encoder_c/src/encode/projection.h"
+#include "../../encoder_c/src/keypoints/stages.h"
 
 uint32_t glue_cpu_features(void) { return halfhash_os_cpu_features(); }
 
@@ -47,4 +48,11 @@ int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *ro
                                     : glue_encode(encoder, type, row, 1, 0, code);
     }
     return status;
+}
+
+int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,
+                       const halfhash_image *mask, halfhash_keypoints *found, void *memory,
+                       size_t size, uint32_t cpu) {
+    return halfhash_keypoints_extract_until(last_stage, encoder, image, mask, found, memory, size,
+                                            cpu);
 }

@@ -1,5 +1,5 @@
 /* The C functions that the bindings need besides the runtime's public ones. */
-#include "halfhash.h"
+#include "halfhash_keypoints.h"
 
 uint32_t glue_cpu_features(void);
 
@@ -22,3 +22,8 @@ int glue_encode(const halfhash_encoder *encoder, int type, const void *rows, siz
 /* Encodes each row with its own unchecked call, so that single calls can be timed from C. */
 int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *rows, size_t n_rows,
                        size_t stride, uint8_t *codes, size_t n_bytes);
+
+/* halfhash_extract, without the stages after `last_stage`. */
+int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,
+                       const halfhash_image *mask, halfhash_keypoints *found, void *memory,
+                       size_t size, uint32_t cpu);

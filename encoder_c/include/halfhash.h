@@ -41,7 +41,8 @@ enum halfhash_status {
     HALFHASH_ERROR_CORRUPT = -6,
     HALFHASH_ERROR_UNSUPPORTED = -7,
     HALFHASH_ERROR_CAPACITY = -8,
-    HALFHASH_ERROR_NOT_FINITE = -9
+    HALFHASH_ERROR_NOT_FINITE = -9,
+    HALFHASH_ERROR_FRONT_END = -10
 };
 
 HALFHASH_API const char *halfhash_strerror(int status);

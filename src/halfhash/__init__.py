@@ -4,18 +4,20 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 from halfhash._version import __version__
-from halfhash.bindings import Model, knn, load, match, within
+from halfhash.bindings import Keypoints, Model, extract, knn, load, match, within
 
 if TYPE_CHECKING:
     from halfhash import data, evaluation, export, trainer
     from halfhash.trainer import train
 
 __all__ = [
+    "Keypoints",
     "Model",
     "__version__",
     "data",
     "evaluation",
     "export",
+    "extract",
     "knn",
     "load",
     "match",

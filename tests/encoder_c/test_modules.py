@@ -13,6 +13,7 @@ MAY_INCLUDE = {
     "simd": ["core"],
     "encode": ["core", "simd"],
     "search": ["core", "simd"],
+    "keypoints": ["core", "simd", "encode"],
 }
 
 SRC = RUNTIME / "src"

@@ -23,6 +23,8 @@ const char *halfhash_strerror(int status) {
         return "the buffer is too small";
     case HALFHASH_ERROR_NOT_FINITE:
         return "a row holds NaN or infinity";
+    case HALFHASH_ERROR_FRONT_END:
+        return "not a pixel model";
     default:
         return "unknown status";
     }

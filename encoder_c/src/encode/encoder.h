@@ -5,6 +5,8 @@
 #include "../core/arena.h"
 #include "kernels.h"
 
+enum { ENCODE_HEADER_BYTES = 24 }; /* of a model file */
+
 /* Numbered as in a blob's ORDR section. */
 enum { ENCODE_KIND_HALF, ENCODE_KIND_LINEAR, ENCODE_KIND_SINE, ENCODE_KIND_RBF, ENCODE_KIND_COUNT };
 

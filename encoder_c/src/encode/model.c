@@ -2,7 +2,7 @@
 #include "../core/container.h"
 #include "encoder.h"
 
-enum { ENCODE_MAX_BITS = 4096, ENCODE_HEADER_BYTES = 24 };
+enum { ENCODE_MAX_BITS = 4096 };
 enum { ENCODE_AT_FEATURES = 12, ENCODE_AT_BITS = 14, ENCODE_AT_FINGERPRINT = 16 };
 
 static int encode_check_envelope(const uint8_t *blob, size_t size) {

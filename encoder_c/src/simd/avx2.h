@@ -119,6 +119,46 @@ SIMD_AVX_VNNI INLINE __m256i simd_add_dots_avx_vnni(__m256i sums, __m256i bytes,
 }
 #endif
 
+typedef int16_t simd_shorts_avx2 __attribute__((vector_size(32)));
+typedef uint16_t simd_halves_avx2 __attribute__((vector_size(32)));
+typedef uint32_t simd_words_avx2 __attribute__((vector_size(32)));
+
+SIMD_AVX2 INLINE __m256i simd_min_i16_avx2(__m256i a, __m256i b) { return _mm256_min_epi16(a, b); }
+SIMD_AVX2 INLINE __m256i simd_max_i16_avx2(__m256i a, __m256i b) { return _mm256_max_epi16(a, b); }
+SIMD_AVX2 INLINE __m256i simd_max_i32_avx2(__m256i a, __m256i b) { return _mm256_max_epi32(a, b); }
+SIMD_AVX2 INLINE __m256i simd_excess_u16_avx2(__m256i a, __m256i b) {
+    return _mm256_subs_epu16(a, b);
+}
+SIMD_AVX2 INLINE __m256i simd_scale_i16_avx2(__m256i a, __m256i b) {
+    return _mm256_mulhrs_epi16(a, b);
+}
+SIMD_AVX2 INLINE __m256i simd_weigh_pairs_avx2(__m256i a, __m256i b) {
+    return _mm256_maddubs_epi16(a, b);
+}
+SIMD_AVX2 INLINE __m256i simd_pack_lanes_avx2(__m256i a, __m256i b) {
+    return _mm256_packus_epi16(a, b);
+}
+SIMD_AVX2 INLINE __m256i simd_abs_i16_avx2(__m256i a) { return _mm256_abs_epi16(a); }
+
+SIMD_AVX2 INLINE __m256i simd_gather_u32_avx2(const uint8_t *base, __m256i offsets) {
+    return _mm256_i32gather_epi32((const int *)(const void *)base, offsets, 1);
+}
+
+SIMD_AVX2 INLINE void simd_store_low_bytes_avx2(uint8_t *p, __m256i a) {
+    _mm_storeu_si128((__m128i_u *)p,
+                     _mm_packus_epi16(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)));
+}
+
+SIMD_AVX2 INLINE void simd_store_products_avx2(int32_t *p, __m256i a, __m256i b, __m256i c) {
+    const __m256i minus_c = _mm256_sub_epi16(simd_splat_avx2(0), c);
+    const __m256i low =
+        _mm256_madd_epi16(_mm256_unpacklo_epi16(a, c), _mm256_unpacklo_epi16(b, minus_c));
+    const __m256i high =
+        _mm256_madd_epi16(_mm256_unpackhi_epi16(a, c), _mm256_unpackhi_epi16(b, minus_c));
+    _mm256_storeu_si256((__m256i_u *)p, _mm256_permute2x128_si256(low, high, 0x20));
+    _mm256_storeu_si256((__m256i_u *)(p + 8), _mm256_permute2x128_si256(low, high, 0x31));
+}
+
 #endif
 
 #endif

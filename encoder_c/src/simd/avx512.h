@@ -117,6 +117,60 @@ SIMD_AVX512_VNNI INLINE __m512i simd_add_dots_avx512(__m512i sums, __m512i bytes
     return _mm512_dpbusd_epi32(sums, bytes, weights);
 }
 
+typedef int16_t simd_shorts_avx512 __attribute__((vector_size(64)));
+typedef uint16_t simd_halves_avx512 __attribute__((vector_size(64)));
+typedef uint32_t simd_words_avx512 __attribute__((vector_size(64)));
+
+SIMD_AVX512 INLINE __m512i simd_min_i16_avx512(__m512i a, __m512i b) {
+    return _mm512_min_epi16(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_max_i16_avx512(__m512i a, __m512i b) {
+    return _mm512_max_epi16(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_max_i32_avx512(__m512i a, __m512i b) {
+    return _mm512_max_epi32(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_excess_u16_avx512(__m512i a, __m512i b) {
+    return _mm512_subs_epu16(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_scale_i16_avx512(__m512i a, __m512i b) {
+    return _mm512_mulhrs_epi16(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_weigh_pairs_avx512(__m512i a, __m512i b) {
+    return _mm512_maddubs_epi16(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_pack_lanes_avx512(__m512i a, __m512i b) {
+    return _mm512_packus_epi16(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_swizzle_avx512(__m512i a, __m512i b) {
+    return _mm512_shuffle_epi8(a, b);
+}
+SIMD_AVX512 INLINE __m512i simd_abs_i16_avx512(__m512i a) { return _mm512_abs_epi16(a); }
+
+/* Without optimisation, GCC's own macro for this draws a warning. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+SIMD_AVX512 INLINE __m512i simd_gather_u32_avx512(const uint8_t *base, __m512i offsets) {
+    return _mm512_i32gather_epi32(offsets, base, 1);
+}
+#pragma GCC diagnostic pop
+
+SIMD_AVX512 INLINE void simd_store_low_bytes_avx512(uint8_t *p, __m512i a) {
+    _mm256_storeu_si256((__m256i_u *)p, _mm512_cvtepi16_epi8(a));
+}
+
+SIMD_AVX512 INLINE void simd_store_products_avx512(int32_t *p, __m512i a, __m512i b, __m512i c) {
+    const __m512i minus_c = _mm512_sub_epi16(simd_splat_avx512(0), c);
+    const __m512i low =
+        _mm512_madd_epi16(_mm512_unpacklo_epi16(a, c), _mm512_unpacklo_epi16(b, minus_c));
+    const __m512i high =
+        _mm512_madd_epi16(_mm512_unpackhi_epi16(a, c), _mm512_unpackhi_epi16(b, minus_c));
+    _mm512_storeu_si512(
+        p, _mm512_permutex2var_epi64(low, _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11), high));
+    _mm512_storeu_si512(p + 16, _mm512_permutex2var_epi64(
+                                    low, _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15), high));
+}
+
 #endif
 
 #endif

@@ -26,6 +26,12 @@ INLINE void simd_prefetch(const uint8_t *base, size_t offset) {
     __builtin_prefetch((const void *)((uintptr_t)base + offset));
 }
 
+INLINE uint32_t simd_load_u32(const uint8_t *p) {
+    uint32_t word;
+    __builtin_memcpy(&word, p, sizeof word);
+    return word;
+}
+
 /* Copies up to 16 bytes, without a call to memcpy. */
 INLINE void simd_copy_short(uint8_t *to, const void *source, size_t count) {
     const uint8_t *from = (const uint8_t *)source;

@@ -160,6 +160,67 @@ INLINE uint8x16_t simd_add_dots_sdot(uint8x16_t sums, uint8x16_t bytes, uint8x16
 }
 #endif
 
+typedef int16_t simd_shorts_neon __attribute__((vector_size(16)));
+typedef uint16_t simd_halves_neon __attribute__((vector_size(16)));
+typedef uint32_t simd_words_neon __attribute__((vector_size(16)));
+
+INLINE uint8x16_t simd_min_i16_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vminq_s16((int16x8_t)a, (int16x8_t)b);
+}
+
+INLINE uint8x16_t simd_max_i16_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vmaxq_s16((int16x8_t)a, (int16x8_t)b);
+}
+
+INLINE uint8x16_t simd_max_i32_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+INLINE uint8x16_t simd_excess_u16_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vqsubq_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+INLINE uint8x16_t simd_scale_i16_neon(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vqrdmulhq_s16((int16x8_t)a, (int16x8_t)b);
+}
+
+INLINE uint8x16_t simd_abs_i16_neon(uint8x16_t a) { return (uint8x16_t)vabsq_s16((int16x8_t)a); }
+
+INLINE uint8x16_t simd_swizzle_neon(uint8x16_t chunk, uint8x16_t indices) {
+#ifdef __aarch64__
+    return vqtbl1q_u8(chunk, indices);
+#else
+    const uint8x8x2_t table = {{vget_low_u8(chunk), vget_high_u8(chunk)}};
+    return vcombine_u8(vtbl2_u8(table, vget_low_u8(indices)),
+                       vtbl2_u8(table, vget_high_u8(indices)));
+#endif
+}
+
+INLINE uint8x16_t simd_weigh_pairs_neon(uint8x16_t bytes, uint8x16_t weights) {
+    const simd_halves_neon x = (simd_halves_neon)bytes, w = (simd_halves_neon)weights;
+    return (uint8x16_t)((x & 255) * (w & 255) + (x >> 8) * (w >> 8));
+}
+
+INLINE uint8x16_t simd_pack_lanes_neon(uint8x16_t a, uint8x16_t b) { return vuzpq_u8(a, b).val[0]; }
+INLINE void simd_store_low_bytes_neon(uint8_t *p, uint8x16_t a) {
+    vst1_u8(p, vmovn_u16((uint16x8_t)a));
+}
+
+INLINE uint8x16_t simd_gather_u32_neon(const uint8_t *base, uint8x16_t offsets) {
+    const simd_words_neon at = (simd_words_neon)offsets;
+    const simd_words_neon words = {simd_load_u32(base + at[0]), simd_load_u32(base + at[1]),
+                                   simd_load_u32(base + at[2]), simd_load_u32(base + at[3])};
+    return (uint8x16_t)words;
+}
+
+INLINE void simd_store_products_neon(int32_t *p, uint8x16_t a, uint8x16_t b, uint8x16_t c) {
+    const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b, z = (int16x8_t)c;
+    vst1q_s32(p, vmlsl_s16(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vget_low_s16(z),
+                           vget_low_s16(z)));
+    vst1q_s32(p + 4, vmlsl_s16(vmull_s16(vget_high_s16(x), vget_high_s16(y)), vget_high_s16(z),
+                               vget_high_s16(z)));
+}
+
 #endif
 
 #endif

@@ -46,6 +46,50 @@ INLINE uint32_t simd_bytes_above_wasm(v128_t a, v128_t b) {
     return wasm_i8x16_bitmask(wasm_i8x16_gt(a, b));
 }
 
+typedef int16_t simd_shorts_wasm __attribute__((vector_size(16)));
+typedef uint16_t simd_halves_wasm __attribute__((vector_size(16)));
+typedef uint32_t simd_words_wasm __attribute__((vector_size(16)));
+
+INLINE v128_t simd_min_i16_wasm(v128_t a, v128_t b) { return wasm_i16x8_min(a, b); }
+INLINE v128_t simd_max_i16_wasm(v128_t a, v128_t b) { return wasm_i16x8_max(a, b); }
+INLINE v128_t simd_max_i32_wasm(v128_t a, v128_t b) { return wasm_i32x4_max(a, b); }
+INLINE v128_t simd_excess_u16_wasm(v128_t a, v128_t b) { return wasm_u16x8_sub_sat(a, b); }
+INLINE v128_t simd_scale_i16_wasm(v128_t a, v128_t b) { return wasm_i16x8_q15mulr_sat(a, b); }
+INLINE v128_t simd_pack_lanes_wasm(v128_t a, v128_t b) { return wasm_u8x16_narrow_i16x8(a, b); }
+INLINE v128_t simd_abs_i16_wasm(v128_t a) { return wasm_i16x8_abs(a); }
+INLINE v128_t simd_splat_u32_wasm(uint32_t word) { return wasm_u32x4_splat(word); }
+INLINE uint32_t simd_lanes_below_wasm(v128_t a, v128_t b) {
+    return wasm_i32x4_bitmask(wasm_i32x4_lt(a, b));
+}
+
+INLINE v128_t simd_pack_bytes_wasm(const v128_t *v) {
+    return wasm_u8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(v[0], v[1]),
+                                   wasm_i16x8_narrow_i32x4(v[2], v[3]));
+}
+
+INLINE v128_t simd_weigh_pairs_wasm(v128_t bytes, v128_t weights) {
+    const simd_halves_wasm x = (simd_halves_wasm)bytes, w = (simd_halves_wasm)weights;
+    return (v128_t)((x & 255) * (w & 255) + (x >> 8) * (w >> 8));
+}
+
+INLINE void simd_store_low_bytes_wasm(uint8_t *p, v128_t a) {
+    wasm_v128_store64_lane(p, wasm_u8x16_narrow_i16x8(a, a), 0);
+}
+
+INLINE v128_t simd_gather_u32_wasm(const uint8_t *base, v128_t offsets) {
+    const simd_words_wasm at = (simd_words_wasm)offsets;
+    return wasm_u32x4_make(simd_load_u32(base + at[0]), simd_load_u32(base + at[1]),
+                           simd_load_u32(base + at[2]), simd_load_u32(base + at[3]));
+}
+
+INLINE void simd_store_products_wasm(int32_t *p, v128_t a, v128_t b, v128_t c) {
+    const v128_t minus_c = wasm_i16x8_neg(c);
+    wasm_v128_store(p, wasm_i32x4_dot_i16x8(simd_zip_wasm(a, c, 2, false),
+                                            simd_zip_wasm(b, minus_c, 2, false)));
+    wasm_v128_store(p + 4, wasm_i32x4_dot_i16x8(simd_zip_wasm(a, c, 2, true),
+                                                simd_zip_wasm(b, minus_c, 2, true)));
+}
+
 #endif
 
 #endif

@@ -1,0 +1,16 @@
+/* Chooses the kernels of extraction for a CPU. */
+#include "kernels.h"
+
+static void keypoints_choose_kernels(keypoints_kernels *kernels, uint32_t cpu) {
+    (void)cpu;
+    kernels->to_grey = keypoints_to_grey_portable;
+    kernels->filter_columns = keypoints_filter_columns_portable;
+    kernels->filter_line = keypoints_filter_line_portable;
+    kernels->respond = keypoints_respond_portable;
+    kernels->find_maxima = keypoints_find_maxima_portable;
+    kernels->describe = keypoints_describe_portable;
+#define KEYPOINTS_USE(name, needs)                                                                 \
+    if (core_has_all(cpu, needs))                                                                  \
+        keypoints_use_##name(kernels);
+    KEYPOINTS_INSTRUCTION_SETS(KEYPOINTS_USE)
+}
