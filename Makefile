@@ -5,7 +5,8 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo test test-slow lint types bench image-pair reproduce-jsd reproduce-bsh models clean
+.PHONY: demo test test-slow lint types bench image-pair reproduce-jsd reproduce-bsh models \
+	pixel-models clean
 
 demo: .venv/core.stamp
 	$(BIN)/halfhash demo
@@ -54,6 +55,9 @@ reproduce-bsh: .venv/dev.stamp
 
 models: .venv/dev.stamp
 	$(BIN)/python scripts/make_models.py
+
+pixel-models: .venv/dev.stamp
+	$(BIN)/python scripts/make_pixel_models.py
 
 clean:
 	rm -rf .venv build dist *.egg-info halfhash-demo

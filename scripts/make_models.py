@@ -12,13 +12,13 @@ import argparse
 from pathlib import Path
 
 import cv2
+from bundling import FOLDER, credits_table, save_prefixes
 from photos import Photo, training_photos
 
 import halfhash
 from halfhash._files import write_bytes
 from halfhash.data import Tracks, ViewSettings, make_tracks
 
-FOLDER = Path(__file__).resolve().parent.parent / "build/models"
 LENGTHS = (64, 128, 256)
 # Chosen on the sequences that validation.py writes.
 MAX_SIDE = 640
@@ -34,8 +34,6 @@ A model is a list of pairs of SIFT bins to compare. It holds no pixels and no de
 found in random views of these {photos} photos.
 Each licence is that of the photo, as its package states it.
 
-| Package | Photo | Author | Licence |
-|---|---|---|---|
 """
 
 
@@ -46,28 +44,20 @@ def credits_page(photos: list[Photo], tracks: Tracks) -> str:
         opencv=cv2.__version__,
         photos=len(photos),
     )
-    return page + "".join(
-        f"| {p.package} | {p.name} | {p.author} | {p.licence} |\n" for p in photos
-    )
+    return page + credits_table(photos)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rebuild the bundled SIFT models.")
     parser.add_argument("folder", nargs="?", type=Path, default=FOLDER)
     folder = parser.parse_args().folder
-    folder.mkdir(parents=True, exist_ok=True)
 
     photos = training_photos()
     tracks = make_tracks([photo.read(MAX_SIDE) for photo in photos], VIEWS, random_state=SEED)
     longest = halfhash.train(
         tracks.descriptors, tracks.tracks, "half-rank", max(LENGTHS), SEED, n_triplets=N_TRIPLETS
     )
-    for n_bits in LENGTHS:
-        name, model = f"sift-{n_bits}", longest.truncate(n_bits)
-        path = folder / f"{name}.hhm"
-        is_same = model.fingerprint == halfhash.load(name).fingerprint
-        model.save(path)
-        print(f"{path}: {model.fingerprint:#018x}, {'' if is_same else 'not '}the bundled bits")
+    save_prefixes(longest, "sift", LENGTHS, folder)
     write_bytes(folder / "CREDITS.md", credits_page(photos, tracks).encode())
 
 

@@ -6,6 +6,7 @@ This lists the photos with their credits. Some ship with scikit-image and scikit
 are in Debian 12 packages, which are fetched into build/photos on first use, with no need of root.
 """
 
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -43,6 +44,11 @@ class Photo:
             return Path(str(files(_PYTHON_PACKAGES[self.package]))) / self.name
         place = _DEBIAN_PACKAGES[self.package].format(self.name)
         return _unpacked(self.package) / "usr/share" / place
+
+    @property
+    def is_permissive(self) -> bool:
+        """Whether the licence asks for no more than credit."""
+        return bool(re.fullmatch(r"Public domain|CC0|CC-BY-\d\.\d|BSD-\d-Clause", self.licence))
 
     def read(self, max_side: int = MAX_SIDE) -> Image:
         return shrink_for_sift(read_grey(self.path), max_side)

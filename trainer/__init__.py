@@ -21,6 +21,7 @@ from halfhash.trainer._registry import METHODS as METHODS
 from halfhash.trainer._sdh import SDH
 from halfhash.trainer._sh import SH
 from halfhash.trainer._train import configure as configure
+from halfhash.trainer._train import fit_model as fit_model
 from halfhash.trainer._train import train
 
 __all__ = [

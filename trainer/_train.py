@@ -1,15 +1,19 @@
 """Train any method by its name."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from halfhash.bindings import Model, check_bits
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._parameters import Seed
 from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
+
+_PIXEL_FEATURES = 128
 
 
 def train(
@@ -19,6 +23,7 @@ def train(
     n_bits: int = 128,
     random_state: Seed = 0,
     *,
+    extractor: str | Callable[..., Any] | None = None,
     n_jobs: int | None = None,
     **params: Any,
 ) -> Model:
@@ -37,12 +42,42 @@ def train(
         Number of bits in the code, from 1 to 4,096.
     random_state : int, RandomState, Generator or None
         The same seed and data give the same model. None draws a new seed.
+    extractor : "pixels", "sift", a function or None
+        What made the rows, as `tracks_from_photos` takes it. With "pixels", the rows are those of
+        `halfhash.extract`, and the model records that, so that `extract` accepts it. The others
+        change nothing.
     n_jobs : int or None
         Number of threads. None uses every core. The model does not depend on it.
     **params
         Parameters of the method's estimator, such as `n_clusters`.
     """
-    return configure(method, n_bits, random_state, n_jobs, params).fit(X, y).model_
+    return fit_model(configure(method, n_bits, random_state, n_jobs, params), X, y, extractor)
+
+
+def fit_model(
+    estimator: Hasher, X: ArrayLike, y: Any, extractor: str | Callable[..., Any] | None
+) -> Model:
+    """Fit the estimator, and record in its model whether the rows are the pixel front end's."""
+    if extractor is None or callable(extractor) or extractor == "sift":
+        return estimator.fit(X, y).model_
+    if extractor != "pixels":
+        raise ValueError(f"extractor is {extractor!r}. Give 'sift', 'pixels', a function or None.")
+    _check_pixel_rows(np.asarray(X))
+    return Model._from_spec(replace(estimator.fit(X, y).model_._spec, front_end="pixels"))
+
+
+def _check_pixel_rows(rows: NDArray[Any]) -> None:
+    if rows.shape[1:] != (_PIXEL_FEATURES,):
+        found = f"have shape {rows.shape}"
+    # A text file keeps the values of bytes, and not their type.
+    elif rows.dtype != np.uint8 and not np.isin(rows, np.arange(256)).all():
+        found = "are not all whole numbers from 0 to 255"
+    else:
+        return
+    raise ValueError(
+        f"The rows {found}, and the pixel front end's are {_PIXEL_FEATURES} bytes each. "
+        "Give the `rows` that halfhash.extract found, unchanged."
+    )
 
 
 def configure(

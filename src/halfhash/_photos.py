@@ -124,7 +124,7 @@ def through_jpeg(image: Image, quality: int) -> Image:
 
     file = io.BytesIO()
     PIL.Image.fromarray(image).save(file, "JPEG", quality=quality)
-    return np.array(_open(file, "A JPEG in memory"))
+    return np.array(PIL.Image.open(file))
 
 
 def _is_whole(samples: NDArray[Any]) -> bool:

@@ -39,6 +39,14 @@ def test_joining_needs_the_same_place_angle_and_size(frame, joins):
     assert join([view((10, 10, 0.1, 4)), view(frame)]).tolist() == [0, 0 if joins else 1]
 
 
+@pytest.mark.parametrize(
+    ("x", "size", "joins"), [(4.9, 50, True), (5.1, 50, False), (2.4, 5, True), (2.6, 5, False)]
+)
+def test_a_large_keypoint_may_drift_further(x, size, joins):
+    views = [view((0, 0, 0, size), (90, 0, 0, 200)), view((x, 0, 0, size))]
+    assert join(views, drift=0.1).tolist() == [0, 1, 0 if joins else 2]
+
+
 def test_a_track_takes_only_the_closest_keypoint_of_a_view():
     views = [view(), view((10, 10, 0, 4), (14, 10, 0, 4)), view()]
     views.append(view((9, 10, 0, 4), (12.3, 10, 0, 4), (10.2, 10, 0, 4), (50, 50, 0, 4)))

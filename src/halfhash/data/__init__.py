@@ -7,6 +7,7 @@ from halfhash.data._codes import write_codes
 from halfhash.data._formats.arrays import Rows as Rows
 from halfhash.data._formats.arrays import split_key as split_key
 from halfhash.data._formats.colmap import COLMAP_SUFFIXES as COLMAP_SUFFIXES
+from halfhash.data._formats.image import PHOTO_SUFFIXES as PHOTO_SUFFIXES
 from halfhash.data._keypoints import MAX_SIDE as MAX_SIDE
 from halfhash.data._keypoints import SIFT_FEATURES as SIFT_FEATURES
 from halfhash.data._keypoints import detect_sift as detect_sift

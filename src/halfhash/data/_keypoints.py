@@ -19,13 +19,13 @@ class Keypoints:
     """One row for each keypoint.
 
     `points` are (x, y) in pixels, `angles` are radians from the x axis towards the y axis, which
-    points down, and `sizes` are OpenCV's diameters in pixels.
+    points down, and `sizes` are in pixels. An extractor that has no angles or sizes gives NaN.
     """
 
     points: NDArray[np.float64]
     angles: NDArray[np.float64]
     sizes: NDArray[np.float64]
-    descriptors: NDArray[np.uint8]
+    descriptors: NDArray[Any]
 
     def __len__(self) -> int:
         return len(self.points)

@@ -92,7 +92,7 @@ def _locate(path: StrPath, key: str | None) -> tuple[Path, str | None]:
 
 
 def _reader_of(file: Path) -> Callable[[Path, str | None], NDArray[Any]]:
-    readers = READERS | dict.fromkeys(image.SUFFIXES, image.read)
+    readers = READERS | dict.fromkeys(image.PHOTO_SUFFIXES, image.read)
     if not file.is_file():
         raise ValueError(f"it is a {'folder' if file.is_dir() else 'stream'}. Name a file.")
     if file.suffix.lower() not in readers:

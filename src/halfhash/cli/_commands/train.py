@@ -1,8 +1,11 @@
 """`halfhash train`"""
 
 import ast
+import pkgutil
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +25,7 @@ from halfhash.cli._output.console import (
 )
 from halfhash.data import (
     COLMAP_SUFFIXES,
+    PHOTO_SUFFIXES,
     check_codes_output,
     photo_files,
     read_labelled,
@@ -32,10 +36,12 @@ from halfhash.export import FORMS
 
 _OPTION_FOR = {
     "method": "--method",
+    "extractor": "--extractor",
     "n_bits": "--bits",
     "random_state": "--seed",
     "n_jobs": "--jobs",
 }
+_EXTRACTOR_MODULE = "your_extractor"
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 
 
@@ -72,6 +78,14 @@ def train(
             "Without it, k-means clusters are the classes.",
         ),
     ] = None,
+    extractor: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="What finds keypoints in photos: sift (the default), pixels, or your own "
+            "FILE.py:FUNCTION or MODULE:FUNCTION. Give pixels also for rows that extract found.",
+        ),
+    ] = None,
     method: Annotated[
         str | None, typer.Option("--method", "-m", metavar="NAME", help="One of those below.")
     ] = None,
@@ -99,14 +113,15 @@ def train(
     _check_outputs(output, codes, [split_key(source)[0] for source in sources])
     parameters = dict(map(_parse_parameter, param or []))
 
-    from halfhash.trainer import DEFAULT_METHOD, configure
+    from halfhash.trainer import DEFAULT_METHOD, configure, fit_model
 
     method = DEFAULT_METHOD if method is None else method
     estimator = configure(method, bits, seed, jobs, parameters)  # Fails before data is read.
-    X, y = _rows_and_labels(data, labels, output, codes, seed, jobs)
+    chosen = None if extractor is None else _load_extractor(extractor, output, codes)
+    X, y = _rows_and_labels(data, labels, chosen, output, codes, seed, jobs)
     start = time.perf_counter()
     with error_context(f"train on {' and '.join(sources)}"):
-        model = estimator.fit(X, y).model_
+        model = fit_model(estimator, X, y, chosen)
     seconds = time.perf_counter() - start
     learned = getattr(estimator, "codes_", None)
     with together():  # The codes are only valid with this model, so write both or neither.
@@ -153,10 +168,21 @@ def _check_outputs(output: Path, codes: Path | None, inputs: Sequence[StrPath]) 
 
 
 def _rows_and_labels(
-    data: str, labels: str | None, output: Path, codes: Path | None, seed: int, jobs: int | None
+    data: str,
+    labels: str | None,
+    extractor: str | Callable[..., Any] | None,
+    output: Path,
+    codes: Path | None,
+    seed: int,
+    jobs: int | None,
 ) -> tuple[NDArray[Any], NDArray[Any] | None]:
     is_folder = bool(data) and Path(data).is_dir()
-    if not is_folder and Path(data).suffix.lower() not in COLMAP_SUFFIXES:
+    is_database = not is_folder and Path(data).suffix.lower() in COLMAP_SUFFIXES
+    if (is_database and extractor) or (not is_folder and callable(extractor)):
+        raise ValueError(f"{data} is not a folder of photos. Give one, or leave out --extractor.")
+    if extractor == "pixels" and not is_folder and Path(data).suffix.lower() in PHOTO_SUFFIXES:
+        raise ValueError(f"{data} is one photo. Put your photos in a folder, and give that.")
+    if not is_folder and not is_database:
         return read_labelled(data, labels)
     if labels is not None:
         raise ValueError(f"The tracks in {data} are its labels. Leave out --labels.")
@@ -169,7 +195,39 @@ def _rows_and_labels(
         files = [file for file in files if file.absolute() != codes.absolute()]
     _check_outputs(output, codes, files)
     with error_context(f"train on {data}"):
-        return halfhash.data.tracks_from_photos(files, random_state=seed, n_jobs=jobs)
+        return halfhash.data.tracks_from_photos(
+            files, extractor=extractor or "sift", random_state=seed, n_jobs=jobs
+        )
+
+
+def _load_extractor(name: str, output: Path, codes: Path | None) -> str | Callable[..., Any]:
+    if name in ("sift", "pixels"):
+        return name
+    source, _, attribute = name.rpartition(":")
+    if not (source and attribute):
+        raise ValueError(
+            f"There is no extractor {name!r}. "
+            "Give sift, pixels, FILE.py:FUNCTION or MODULE:FUNCTION."
+        )
+    try:
+        if source.endswith(".py"):
+            _check_outputs(output, codes, [source])
+            source = _import_file(Path(source))
+        function: object = pkgutil.resolve_name(f"{source}:{attribute}")
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise ValueError(f"Cannot load the extractor {name}: {error}.") from None
+    if not callable(function):
+        raise ValueError(f"The extractor {name} is a {type(function).__name__}. Name a function.")
+    return function
+
+
+def _import_file(file: Path) -> str:
+    """Import a file that may import its neighbours, under a name that no other module has."""
+    spec: Any = spec_from_file_location(_EXTRACTOR_MODULE, file)
+    sys.path.append(str(file.resolve().parent))
+    sys.modules[_EXTRACTOR_MODULE] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[_EXTRACTOR_MODULE])
+    return _EXTRACTOR_MODULE
 
 
 def _parse_parameter(text: str) -> tuple[str, object]:

@@ -9,7 +9,7 @@ from halfhash._photos import read_grey
 from halfhash.data._formats.arrays import check_no_key
 from halfhash.data._keypoints import detect_sift, shrink_for_sift
 
-SUFFIXES = (
+PHOTO_SUFFIXES = (
     ".jpg",
     ".jpeg",
     ".png",

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from halfhash._extras import MissingExtraError, require
+from halfhash._extras import MissingExtraError
 from halfhash._files import StrPath
 from halfhash._photos import Image, read_grey
 from halfhash._progress import no_display, shown_by, task
-from halfhash.data._keypoints import MAX_SIDE, SIFT_FEATURES, shrink_for_sift
+from halfhash.data._keypoints import MAX_SIDE
+from halfhash.data._tracks.extractors import Extractor, ExtractorLike, as_extractor
 from halfhash.data._tracks.row_limit import MAX_ROWS, Labelled, check_max_rows, limit_rows, renumber
-from halfhash.data._tracks.synthesis import make_tracks
+from halfhash.data._tracks.synthesis import concatenate, make_tracks
 
 # More photos than this are scaled down further, to the same number of pixels in all.
 _FULL_SIZE_PHOTOS = 16
@@ -24,13 +25,14 @@ _MIN_SIDE = 400
 def tracks_from_photos(
     photos: StrPath | Iterable[StrPath],
     *,
+    extractor: ExtractorLike = "sift",
     max_rows: int = MAX_ROWS,
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Labelled:
-    """Make training data from unlabelled photos. This needs the `vision` extra.
+    """Make training data from unlabelled photos.
 
-    OpenCV's SIFT is detected separately in random views of each photo. The keypoints that show one
+    Keypoints are detected separately in random views of each photo. The keypoints that show one
     point form a track, and share a label. One photo is in memory at a time. A blank, unreadable or
     non-image file is skipped with a warning.
 
@@ -39,6 +41,11 @@ def tracks_from_photos(
     photos
         A folder, a file, or several of either. Folders are searched to any depth, in sorted order,
         skipping names that start with a dot.
+    extractor
+        "sift" is OpenCV's SIFT, and needs the `vision` extra. "pixels" is the front end of
+        `halfhash.extract`. A function takes a grey uint8 image, and returns `(points, rows)`,
+        `(points, rows, sizes, angles)` or OpenCV's `(keypoints, descriptors)`: see
+        docs/keypoints.md.
     max_rows
         Whole tracks are drawn at random to fit, as evenly from the photos as they allow.
     random_state, n_jobs
@@ -47,29 +54,33 @@ def tracks_from_photos(
     Returns
     -------
     descriptors, labels
-        uint8 of shape (n, 128) and int64 of shape (n,). Labels ascend from 0 with no gaps.
+        The extractor's rows, as uint8 if they are bytes and else as float32, and int64 of shape
+        (n,). Labels ascend from 0 with no gaps.
 
     Examples
     --------
     >>> model = halfhash.train(*halfhash.data.tracks_from_photos("photos"), n_bits=256)
+    >>> rows, labels = halfhash.data.tracks_from_photos("photos", extractor="pixels")
+    >>> model = halfhash.train(rows, labels, n_bits=256, extractor="pixels")
     """
     check_max_rows(max_rows)
-    require("cv2")
+    chosen = as_extractor(extractor)
     files = photo_files(photos)
     side = round(MAX_SIDE * math.sqrt(_FULL_SIZE_PHOTOS / max(len(files), _FULL_SIZE_PHOTOS)))
     rng = np.random.default_rng(random_state)
-    descriptors, labels = np.empty((0, SIFT_FEATURES), np.uint8), np.empty(0, np.int64)
+    descriptors, labels = np.empty((0, 0), np.uint8), np.empty(0, np.int64)
     with task("Making tracks", len(files)) as advance:
         for file, offset in zip(files, rng.permutation(len(files)), strict=True):
-            photo = _read_or_skip(file, max(side, _MIN_SIDE))
+            photo = _read_or_skip(file)
             if photo is not None:
-                found, tracks = _shuffled_tracks(photo, rng, n_jobs)
+                photo = chosen.imaging.shrink(photo, max(side, _MIN_SIDE))
+                found, tracks = _shuffled_tracks(photo, chosen, rng, n_jobs)
                 if not len(found):
-                    _skip(f"{file} is blank, or has too little detail for SIFT.")
+                    _skip(f"{file} is blank, or has too little detail for {chosen.name}.")
                 # Labels interleave the photos, so that the row limit cuts them evenly.
                 labels = np.concatenate([labels, tracks * len(files) + offset])
                 rows = limit_rows(labels, max_rows)
-                descriptors, labels = np.concatenate([descriptors, found])[rows], labels[rows]
+                descriptors, labels = concatenate([descriptors, found])[rows], labels[rows]
             advance(1)
     if not len(labels):
         cause = "every file was skipped" if files else "no files were found"
@@ -105,9 +116,9 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
         _skip(f"{path}: {error.strerror}.")
 
 
-def _read_or_skip(file: Path, max_side: int) -> Image | None:
+def _read_or_skip(file: Path) -> Image | None:
     try:
-        return shrink_for_sift(read_grey(file), max_side)
+        return read_grey(file)
     except OSError as error:
         _skip(f"{file}: {error.strerror}.")
     except (ValueError, MissingExtraError) as error:
@@ -115,10 +126,13 @@ def _read_or_skip(file: Path, max_side: int) -> Image | None:
     return None
 
 
-def _shuffled_tracks(photo: Image, rng: np.random.Generator, n_jobs: int | None) -> Labelled:
+def _shuffled_tracks(
+    photo: Image, extractor: Extractor, rng: np.random.Generator, n_jobs: int | None
+) -> Labelled:
     # A separate progress bar for each photo would only flicker.
     with shown_by(no_display):
-        made = make_tracks([photo], random_state=int(rng.integers(2**63)), n_jobs=n_jobs)
+        seed = int(rng.integers(2**63))
+        made = make_tracks([photo], extractor=extractor, random_state=seed, n_jobs=n_jobs)
     return made.descriptors, rng.permutation(made.tracks.max(initial=0) + 1)[made.tracks]
 
 

@@ -4,21 +4,19 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from halfhash._extras import require
 from halfhash._photos import Image, through_jpeg
-from halfhash.data._keypoints import Keypoints, detect_sift
+from halfhash.data._keypoints import Keypoints
+from halfhash.data._tracks.extractors import Extractor
+from halfhash.data._tracks.imaging import PILLOW, Floats, Imaging
 
-Floats = NDArray[np.float64]
-
-# A SIFT descriptor's 4 x 4 cells reach this many keypoint sizes from its centre.
-_DESCRIPTOR_REACH = 3.0
+# How many pixels a descriptor is taken to reach, if its keypoint has no size.
+_UNKNOWN_REACH = 16
 
 
 @dataclass(frozen=True)
 class ViewSettings:
-    """How many views to make, and how much they differ. Each is also rotated at random.
+    """How many views to make, and how much they differ.
 
     Attributes
     ----------
@@ -28,6 +26,8 @@ class ViewSettings:
         The strongest keypoints to keep in each view.
     min_scale, max_scale
         Zoom.
+    max_rotation
+        In degrees, either way.
     max_tilt
         Foreshortening: one direction shrinks by up to this factor.
     max_perspective
@@ -44,6 +44,7 @@ class ViewSettings:
     max_keypoints: int = 2000
     min_scale: float = 0.6
     max_scale: float = 1.3
+    max_rotation: float = 180
     max_tilt: float = 2.0
     max_perspective: float = 0.15
     max_blur: float = 1.5
@@ -57,6 +58,7 @@ class ViewSettings:
             "max_keypoints": (1, math.inf),
             "max_scale": (0.1, 4),
             "min_scale": (0.1, self.max_scale),
+            "max_rotation": (0, 180),
             "max_tilt": (1, 8),
             "max_perspective": (0, 0.5),
             "max_blur": (0, 20),
@@ -70,37 +72,33 @@ class ViewSettings:
 
 
 def random_view(
-    photo: Image, settings: ViewSettings, rng: np.random.Generator
+    photo: Image, settings: ViewSettings, rng: np.random.Generator, imaging: Imaging = PILLOW
 ) -> tuple[Image, Floats]:
     """A view that holds the whole photo, and the homography from the photo's pixels to its own."""
     homography = _random_homography(photo, settings, rng)
-    return _degrade(warp(photo, homography), settings, rng), homography
+    return _degrade(warp(photo, homography, imaging), settings, rng, imaging), homography
 
 
-def warp(photo: Image, homography: Floats) -> Image:
+def warp(photo: Image, homography: Floats, imaging: Imaging) -> Image:
     """Warp with supersampling and then average, so that shrinking does not alias."""
-    cv2 = require("cv2")
     corners = _corners(photo)
     width, height = np.ceil(_project(homography, corners).max(axis=0) + 0.5).astype(int).tolist()
     min_scale = np.linalg.svd(_jacobians(homography, corners), compute_uv=False).min()
-    factor = math.ceil(1 / min_scale)
-    shift = (factor - 1) / 2
-    supersampled = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]]) @ homography
-    fine = cv2.warpPerspective(
-        photo, supersampled, (width * factor, height * factor), borderValue=float(photo.mean())
-    )
-    view: Image = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
-    return view
+    return imaging.warp(photo, homography, width, height, math.ceil(1 / min_scale))
 
 
-def keypoints_in_photo(photo: Image, view: Image, homography: Floats) -> Keypoints:
-    """Detect SIFT in a view, and give each keypoint's position, angle and size in the photo.
+def keypoints_in_photo(
+    photo: Image, view: Image, homography: Floats, extractor: Extractor, n_keypoints: int
+) -> Keypoints:
+    """Detect keypoints in a view, and give their positions, angles and sizes in the photo.
 
     A keypoint whose descriptor reaches past the photo's edge is dropped.
     """
-    found = detect_sift(view)
+    found = extractor.detect(view, n_keypoints)
     margin = _distance_inside(_project(homography, _corners(photo)), found.points)
-    found = found[margin >= _DESCRIPTOR_REACH * found.sizes]
+    found = found[margin >= np.nan_to_num(extractor.reach * found.sizes, nan=_UNKNOWN_REACH)][
+        :n_keypoints
+    ]
     points = _project(np.linalg.inv(homography).astype(np.float64), found.points)
     jacobians = _jacobians(homography, points)
     # The angle is that of a gradient, and a gradient goes back through the Jacobian's transpose.
@@ -112,7 +110,10 @@ def keypoints_in_photo(photo: Image, view: Image, homography: Floats) -> Keypoin
 def _random_homography(photo: Image, settings: ViewSettings, rng: np.random.Generator) -> Floats:
     scale = _log_uniform(rng, settings.min_scale, settings.max_scale)
     tilt = _log_uniform(rng, 1, settings.max_tilt)
-    tilt_axis, rotation = _random_rotation(rng), _random_rotation(rng)
+    tilt_angle, angle = rng.uniform(0, math.tau, 2)
+    if settings.max_rotation < 180:
+        angle = (angle / math.pi - 1) * math.radians(settings.max_rotation) - tilt_angle
+    tilt_axis, rotation = _rotation(tilt_angle), _rotation(angle)
     corners = _corners(photo)
     centre = corners.mean(axis=0)
     # Depth changes along the direction that is foreshortened, as on a real tilted plane.
@@ -123,18 +124,19 @@ def _random_homography(photo: Image, settings: ViewSettings, rng: np.random.Gene
     return placed
 
 
-def _degrade(view: Image, settings: ViewSettings, rng: np.random.Generator) -> Image:
+def _degrade(
+    view: Image, settings: ViewSettings, rng: np.random.Generator, imaging: Imaging
+) -> Image:
     """Apply random blur, gamma, noise and JPEG compression."""
-    cv2 = require("cv2")
     blur = rng.uniform(0, settings.max_blur)
     gamma = _log_uniform(rng, 1 / settings.max_gamma, settings.max_gamma)
     noise = rng.uniform(0, settings.max_noise)
     quality = int(rng.integers(settings.min_jpeg_quality, 100, endpoint=True))
 
-    levels = view.astype(np.float32) / 255
+    levels = view.astype(imaging.float_type) / 255
     if blur > 0:
-        levels = cv2.GaussianBlur(levels, (0, 0), blur)
-    levels = 255 * levels**gamma + noise * rng.standard_normal(view.shape, np.float32)
+        levels = imaging.blur(levels, blur)
+    levels = 255 * levels**gamma + noise * rng.standard_normal(view.shape, imaging.float_type)
     grey = np.rint(levels).clip(0, 255).astype(np.uint8)
     return through_jpeg(grey, quality)
 
@@ -143,8 +145,7 @@ def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
-def _random_rotation(rng: np.random.Generator) -> Floats:
-    angle = rng.uniform(0, math.tau)
+def _rotation(angle: float) -> Floats:
     cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
