@@ -111,6 +111,23 @@ def test_any_depth_in_a_16_bit_file_gives_the_8_bit_photo(tmp_path, write, pixel
         assert (np.atleast_3d(read_photo(image)) == np.atleast_3d(pixels)).all()
 
 
+@pytest.mark.parametrize(
+    ("white", "options"),
+    [(1023, {}), (1023, {"byteorder": ">"}), (65535, {}), (65535, {"compression": "zlib"})],
+)
+def test_a_tiff_may_hold_16_bit_colour_in_planes(tmp_path, white, options):
+    planes = np.moveaxis(deepen(RGB, white), 2, 0)
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", **options)
+    assert error(read_photo(tmp_path / "a.tif"), RGB) == 0
+
+
+def test_planes_that_would_be_nearly_black_are_refused(tmp_path):
+    planes = np.moveaxis(deepen(RGB, 1023), 2, 0)
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", compression="zlib")
+    with pytest.raises(ValueError, match="at most 12 of their 16 bits"):
+        read_photo(tmp_path / "a.tif")
+
+
 @pytest.mark.parametrize("white", [100, 1000, 4095])
 @pytest.mark.parametrize("pixels", [GREY // 8, RGB], ids=["dark grey", "colour"])
 def test_maxval_is_white(tmp_path, pixels, white):
@@ -130,8 +147,9 @@ def test_maxval_is_white(tmp_path, pixels, white):
         GREY.astype(np.int32) << 20,
     ],
 )
-def test_floats_and_signed_numbers_fill_the_range(tmp_path, samples):
-    tifffile.imwrite(tmp_path / "a.tif", samples)
+@pytest.mark.parametrize("options", [{}, {"byteorder": ">", "compression": "zlib"}])
+def test_floats_and_signed_numbers_fill_the_range(tmp_path, samples, options):
+    tifffile.imwrite(tmp_path / "a.tif", samples, **options)
     assert error(read_photo(tmp_path / "a.tif"), GREY) == 0
     assert error(to_bytes(samples), GREY) == 0
 

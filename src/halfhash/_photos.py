@@ -26,8 +26,10 @@ MAX_PIXELS = 250_000_000
 # Pillow's other formats hold no photos, and one of them, EPS, would start Ghostscript.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "JPEG2000", "PPM", "QOI", "SUN")
 _HEIC_START = re.compile(rb"....ftyp(hei[cmsx]|hev[cmsx]|mif1|msf1)", re.DOTALL)
-_ORIENTATION_TAG = 274
+_BITS_TAG = 258
 _PHOTOMETRIC_TAG = 262
+_ORIENTATION_TAG = 274
+_PLANAR_TAG = 284
 _WHITE_IS_ZERO = 0
 # For each EXIF orientation: whether to mirror, and then how many quarter turns to the left.
 _UPRIGHT = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
@@ -190,12 +192,16 @@ def _open(file: IO[bytes], name: object) -> "PIL.Image.Image":
     return image
 
 
-def _load(image: "PIL.Image.Image") -> None:
+def _load(image: Any) -> None:
+    if image.format != "TIFF":
+        image.load()
+        return
+    if image.mode in ("I", "F") and image.tile and image.tile[0].codec_name == "libtiff":
+        # libtiff gives samples in this CPU's byte order, and Pillow would take the file's.
+        layout = _layout(image.tile[0]).replace("B", "N")
+        image.tile = [_with_layout(image.tile[0], layout)]
     # Of our formats, only TIFF checks the limit again as it decodes.
-    if image.format == "TIFF":
-        with _own_limit():
-            image.load()
-    else:
+    with _own_limit():
         image.load()
 
 
@@ -265,22 +271,43 @@ def _low_bytes(image: Any, name: object) -> Image | None:
     """
     if image.format not in ("PNG", "TIFF") or not getattr(image, "tile", None):
         return None
-    arguments = image.tile[0].args
-    layout = arguments if isinstance(arguments, str) else arguments[0]
-    if not (found := re.fullmatch(r"(RGB[AX]?|LA);16([BLN])", layout)):
+    tags = getattr(image, "tag_v2", {})
+    is_planar = tags.get(_PLANAR_TAG) == 2 and tags.get(_BITS_TAG, ())[:3] == (16, 16, 16)
+    if is_planar and image.tile[0].codec_name == "raw":
+        # Pillow would take each plane for 8-bit.
+        depth = ";16B" if image.tag_v2.prefix == b"MM" else ";16L"
+        image.tile = [_with_layout(tile, _layout(tile)[0] + depth) for tile in image.tile]
+    elif is_planar:
+        # libtiff's planes come in one byte order only, so the high bytes must do.
+        _load(image)
+        if 0 < np.array(image)[..., :3].max() < 16:
+            raise ValueError("its planes are compressed, and use at most 12 of their 16 bits")
         return None
-    channels, order = found.groups()
-    is_big = order == "B" or (order == "N" and sys.byteorder == "big")
-    # Pillow has no little-endian LA, but a pixel's four bytes can be read as they are.
-    opposite = "RGBA" if channels == "LA" else f"{channels};16{'L' if is_big else 'B'}"
+    if not re.fullmatch(r"(RGB[AX]?|LA|[RGBA]);16[BLN]", _layout(image.tile[0])):
+        return None
     twin: Any = _open(image.fp, name)
     twin.seek(image.tell())
-    twin.tile = [
-        tile._replace(args=opposite if isinstance(tile.args, str) else (opposite, *tile.args[1:]))
-        for tile in twin.tile
-    ]
+    twin.tile = [_with_layout(tile, _opposite(_layout(tile))) for tile in image.tile]
     _load(twin)
-    return np.array(twin)[..., [1, 1, 1, 3]] if channels == "LA" else np.array(twin)
+    is_grey = _layout(image.tile[0]) == "LA;16B"
+    return np.array(twin)[..., [1, 1, 1, 3]] if is_grey else np.array(twin)
+
+
+def _layout(tile: Any) -> str:
+    """Pillow's name for how a part of a file stores its samples, such as "RGB;16B"."""
+    return str(tile.args if isinstance(tile.args, str) else tile.args[0])
+
+
+def _with_layout(tile: Any, layout: str) -> Any:
+    return tile._replace(args=layout if isinstance(tile.args, str) else (layout, *tile.args[1:]))
+
+
+def _opposite(layout: str) -> str:
+    # Pillow has no little-endian LA, but a pixel's four bytes can be read as they are.
+    if layout == "LA;16B":
+        return "RGBA"
+    is_big = layout[-1] == "B" or (layout[-1] == "N" and sys.byteorder == "big")
+    return layout[:-1] + ("L" if is_big else "B")
 
 
 def _opaque(pixels: Image) -> Image:
