@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from halfhash.bindings import Model, check_bits
+from halfhash.bindings import PIXELS, Model, check_bits
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._parameters import Seed
 from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
@@ -60,10 +60,10 @@ def fit_model(
     """Fit the estimator, and record in its model whether the rows are the pixel front end's."""
     if extractor is None or callable(extractor) or extractor == "sift":
         return estimator.fit(X, y).model_
-    if extractor != "pixels":
+    if extractor != PIXELS:
         raise ValueError(f"extractor is {extractor!r}. Give 'sift', 'pixels', a function or None.")
     _check_pixel_rows(np.asarray(X))
-    return Model._from_spec(replace(estimator.fit(X, y).model_._spec, front_end="pixels"))
+    return Model._from_spec(replace(estimator.fit(X, y).model_._spec, front_end=PIXELS))
 
 
 def _check_pixel_rows(rows: NDArray[Any]) -> None:
