@@ -1,13 +1,39 @@
-/* The detector's responses and their maxima. See simd/common.h for how this file is used.
+/* A level's lines, the detector's responses and their maxima. See simd/common.h for how this file
+ * is used.
  *
  * Primitives, besides load, splat_u32 and lanes_below:
- *   max_i32(a, b)
+ *   max_i32(a, b), scale_i16(a, b)
+ *   store_low_bytes(p, a)        the low byte of each 16-bit lane, in order
  *   store_products(p, a, b, c)   a * b - c * c of each int16 lane, in order, as int32 */
 
 /* Unsigned, since lanes past the end of a line hold any value and may wrap. */
 #define HALVES ISA(simd_halves)
 #define SHORTS ISA(simd_shorts)
 #define AT(line, x) ((HALVES)ISA(simd_load)((line) + (x)))
+
+TARGET INLINE void ISA(keypoints_weigh_columns)(const int16_t *const *lines, int filter,
+                                                size_t count, int16_t *exact, uint8_t *pixels) {
+    const size_t idle = keypoints_idle_taps(filter);
+    const int16_t *line[KEYPOINTS_TAPS];
+    UNROLL for (size_t tap = idle; tap < KEYPOINTS_TAPS - idle; tap++) { line[tap] = lines[tap]; }
+    for (size_t x = 0; x < count; x += sizeof(VECTOR) / 2) {
+        HALVES sums = {0};
+        UNROLL for (size_t tap = idle; tap < KEYPOINTS_TAPS - idle; tap++) {
+            const VECTOR weight = ISA(simd_splat_u32)(keypoints_filters[filter][tap] * 0x800080u);
+            sums += (HALVES)ISA(simd_scale_i16)(ISA(simd_load)(line[tap] + x), weight);
+        }
+        __builtin_memcpy(exact + x, &sums, sizeof sums);
+        ISA(simd_store_low_bytes)(pixels + x, (VECTOR)((sums + 64) >> 7));
+    }
+}
+
+TARGET static void ISA(keypoints_filter_columns)(const int16_t *const *lines, int filter,
+                                                 size_t count, int16_t *exact, uint8_t *pixels) {
+    if (filter == KEYPOINTS_WIDE)
+        ISA(keypoints_weigh_columns)(lines, KEYPOINTS_WIDE, count, exact, pixels);
+    else
+        ISA(keypoints_weigh_columns)(lines, KEYPOINTS_NARROW, count, exact, pixels);
+}
 
 TARGET static void ISA(keypoints_respond)(const int16_t *above, const int16_t *middle,
                                           const int16_t *below, size_t count, int32_t *responses) {

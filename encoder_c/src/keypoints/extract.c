@@ -41,9 +41,9 @@ static void keypoints_lay_out(keypoints_workspace *work, size_t width, size_t he
         (int16_t *)core_arena_take(&later, KEYPOINTS_MAX_CELLS * sizeof *work->penalties);
     work->batch = (keypoints_batch *)core_arena_take(&later, sizeof *work->batch);
 
-    /* The line is padded before its start, at the end of the grey rows. */
-    work->grey = (uint8_t *)core_arena_take(arena, KEYPOINTS_TAPS * width + KEYPOINTS_TAPS / 2);
-    work->line = (uint8_t *)core_arena_take(arena, width + KEYPOINTS_SLACK);
+    work->line = (uint8_t *)core_arena_take(arena, width + KEYPOINTS_TAPS + KEYPOINTS_SLACK);
+    for (size_t i = 0; i < KEYPOINTS_TAPS; i++)
+        work->shrunk[i] = (int16_t *)core_arena_take(arena, 2 * line + KEYPOINTS_SLACK / 2);
     for (size_t i = 0; i < 3; i++) {
         work->exact[i] = (int16_t *)core_arena_take(arena, 2 * line + KEYPOINTS_SLACK);
         work->responses[i] = (int32_t *)core_arena_take(arena, 4 * line + KEYPOINTS_SLACK);
@@ -115,15 +115,6 @@ static void keypoints_report(const keypoints_workspace *work, const keypoints_ca
     keypoint->size = (float)(int32_t)(level->scale * 11 >> 8) * (1.0f / 256);
     keypoint->angle = (float)(angle * 360) * (1.0f / KEYPOINTS_TURN);
     keypoint->strength = (float)at->key;
-}
-
-static void keypoints_copy(uint8_t *to, const uint8_t *from, size_t count) {
-    size_t i = 0;
-    for (; i + 8 <= count; i += 8) {
-        const uint64_t word = core_u64_at(from + i, 0);
-        core_copy_bytes(to + i, &word, 8);
-    }
-    core_copy_bytes(to + i, from + i, count - i);
 }
 
 static void keypoints_describe_all(const keypoints_workspace *work, const halfhash_encoder *encoder,

@@ -1,9 +1,7 @@
-/* Grey levels and the pyramid's filter. See simd/common.h for how this file is used.
+/* Grey levels, and the pyramid's filter along a line. See simd/common.h for how this file is used.
  *
- * Primitives, besides load, load_lanes, splat_u32, swizzle, zip and pack_bytes:
- *   weigh_pairs(bytes, weights)   for each pair of bytes, the sum of their products, up to 2^15
- *   pack_lanes(a, b)              the low bytes of a's, then b's, 16-bit values in each 16-byte
- * lane store_low_bytes(p, a)         the low byte of each 16-bit value, in order */
+ * Primitives, besides load, load_lanes, splat_u32, swizzle and pack_bytes:
+ *   weigh_pairs(bytes, weights)   for each pair of bytes, the sum of their products, up to 2^15 */
 
 #define HALVES ISA(simd_halves)
 #define WIDTH sizeof(VECTOR)
@@ -14,6 +12,12 @@ TARGET static void ISA(keypoints_to_grey)(const uint8_t *pixels, const keypoints
     const VECTOR weights = ISA(simd_splat_u32)(KEYPOINTS_RED | (128 - KEYPOINTS_RED) << 8 |
                                                KEYPOINTS_BLUE << 16 | (128 - KEYPOINTS_BLUE) << 24);
     const size_t size = channels->size;
+    if (size == 1 && count >= WIDTH) {
+        for (size_t x = 0; x + WIDTH < count; x += WIDTH)
+            __builtin_memcpy(grey + x, pixels + x, WIDTH);
+        __builtin_memcpy(grey + count - WIDTH, pixels + count - WIDTH, WIDTH);
+        return;
+    }
     uint8_t order[16];
     for (size_t i = 0; i < 16; i++)
         order[i] = (uint8_t)(i / 4 * size + (i % 2   ? channels->green
@@ -44,39 +48,9 @@ INLINE uint32_t ISA(keypoints_tap_pair)(int filter, size_t tap, bool reversed) {
     return (uint32_t)(weights[first] | weights[reversed ? first - 1 : first + 1] << 8);
 }
 
-TARGET INLINE void ISA(keypoints_weigh_columns)(const uint8_t *const *rows, int filter,
-                                                size_t count, uint8_t *line) {
-    const size_t idle = keypoints_idle_taps(filter);
-    const uint8_t *row[KEYPOINTS_TAPS];
-    UNROLL for (size_t tap = idle; tap < KEYPOINTS_TAPS - idle; tap++) { row[tap] = rows[tap]; }
-    for (size_t next = 0; next < count; next += WIDTH) {
-        const size_t x = core_min_size(next, count - WIDTH); /* The last block overlaps. */
-        HALVES low = (HALVES)ISA(simd_splat_u32)(128 << 16 | 128), high = low;
-        UNROLL for (size_t tap = idle; tap < KEYPOINTS_TAPS - idle; tap += 2) {
-            const VECTOR weights =
-                ISA(simd_splat_u32)(ISA(keypoints_tap_pair)(filter, tap, false) * 0x10001);
-            const VECTOR a = ISA(simd_load)(row[tap] + x), b = ISA(simd_load)(row[tap + 1] + x);
-            low += (HALVES)ISA(simd_weigh_pairs)(ISA(simd_zip)(a, b, 1, false), weights);
-            high += (HALVES)ISA(simd_weigh_pairs)(ISA(simd_zip)(a, b, 1, true), weights);
-        }
-        const VECTOR packed = ISA(simd_pack_lanes)((VECTOR)(low >> 8), (VECTOR)(high >> 8));
-        __builtin_memcpy(line + x, &packed, WIDTH);
-    }
-}
-
-TARGET static void ISA(keypoints_filter_columns)(const uint8_t *const *rows, int filter,
-                                                 size_t count, uint8_t *line) {
-    if (count < WIDTH)
-        keypoints_filter_columns_portable(rows, filter, count, line);
-    else if (filter == KEYPOINTS_WIDE)
-        ISA(keypoints_weigh_columns)(rows, KEYPOINTS_WIDE, count, line);
-    else
-        ISA(keypoints_weigh_columns)(rows, KEYPOINTS_NARROW, count, line);
-}
-
-/* Each 16-byte lane makes 8 pixels from 12. One load serves two pairs of taps. */
+/* Each 16-byte lane makes 8 values from 12 pixels. One load serves two pairs of taps. */
 TARGET INLINE void ISA(keypoints_weigh_line)(const uint8_t *line, int filter, size_t count,
-                                             int16_t *exact, uint8_t *pixels) {
+                                             int16_t *shrunk) {
     static const uint8_t order[2][16] = {{0, 1, 1, 2, 3, 4, 4, 5, 6, 7, 7, 8, 9, 10, 10, 11},
                                          {2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12, 12, 13}};
     const VECTOR indices[2] = {ISA(simd_load_lanes)(order[0], 0),
@@ -93,18 +67,17 @@ TARGET INLINE void ISA(keypoints_weigh_line)(const uint8_t *line, int filter, si
             sums += (HALVES)ISA(simd_weigh_pairs)(ISA(simd_swizzle)(loaded, indices[second]),
                                                   ISA(simd_splat_u32)(weights));
         }
-        const HALVES halved = sums >> 1;
-        __builtin_memcpy(exact + x, &halved, WIDTH);
-        ISA(simd_store_low_bytes)(pixels + x, (VECTOR)((sums + 128) >> 8));
+        sums >>= 1;
+        __builtin_memcpy(shrunk + x, &sums, WIDTH);
     }
 }
 
 TARGET static void ISA(keypoints_filter_line)(const uint8_t *line, int filter, size_t count,
-                                              int16_t *exact, uint8_t *pixels) {
+                                              int16_t *shrunk) {
     if (filter == KEYPOINTS_WIDE)
-        ISA(keypoints_weigh_line)(line, KEYPOINTS_WIDE, count, exact, pixels);
+        ISA(keypoints_weigh_line)(line, KEYPOINTS_WIDE, count, shrunk);
     else
-        ISA(keypoints_weigh_line)(line, KEYPOINTS_NARROW, count, exact, pixels);
+        ISA(keypoints_weigh_line)(line, KEYPOINTS_NARROW, count, shrunk);
 }
 
 #undef HALVES

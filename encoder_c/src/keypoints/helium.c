@@ -18,6 +18,8 @@ static void keypoints_to_grey_helium(const uint8_t *pixels, const keypoints_chan
     const size_t size = channels->size, r = channels->red, g = channels->green, b = channels->blue;
     const uint16x8_t offsets = vmulq_n_u16(vidupq_n_u16(0, 1), (uint16_t)size);
     size_t x = 0;
+    for (; size == 1 && x + 16 <= count; x += 16, pixels += 16)
+        vst1q_u8(grey + x, vld1q_u8(pixels));
     for (; x + 8 <= count; x += 8, pixels += 8 * size) {
         uint16x8_t sums = vmulq_n_u16(vldrbq_gather_offset_u16(pixels + r, offsets), KEYPOINTS_RED);
         sums = vmlaq_n_u16(sums, vldrbq_gather_offset_u16(pixels + g, offsets), KEYPOINTS_GREEN);
@@ -27,24 +29,9 @@ static void keypoints_to_grey_helium(const uint8_t *pixels, const keypoints_chan
     keypoints_to_grey_portable(pixels, channels, count - x, grey + x);
 }
 
-static void keypoints_filter_columns_helium(const uint8_t *const *rows, int filter, size_t count,
-                                            uint8_t *line) {
-    const uint8_t *weights = keypoints_filters[filter];
-    for (size_t next = 0; next < count; next += 16) {
-        const size_t x = core_min_size(next, count - 16); /* The last block overlaps. */
-        uint16x8_t low = vdupq_n_u16(0), high = low;
-        UNROLL for (size_t tap = 0; tap < KEYPOINTS_TAPS; tap++) {
-            low = vmlaq_n_u16(low, vldrbq_u16(rows[tap] + x), weights[tap]);
-            high = vmlaq_n_u16(high, vldrbq_u16(rows[tap] + x + 8), weights[tap]);
-        }
-        vstrbq_u16(line + x, vrshrq_n_u16(low, 8));
-        vstrbq_u16(line + x + 8, vrshrq_n_u16(high, 8));
-    }
-}
-
-/* Each step makes 8 even and 8 odd pixels from 24. */
+/* Each step makes 8 even and 8 odd values from 24 pixels. */
 static void keypoints_filter_line_helium(const uint8_t *line, int filter, size_t count,
-                                         int16_t *exact, uint8_t *pixels) {
+                                         int16_t *shrunk) {
     const uint8_t *weights = keypoints_filters[filter];
     const uint16x8_t thirds = vmulq_n_u16(vidupq_n_u16(0, 1), 3);
     line += keypoints_first_tap(0);
@@ -58,8 +45,7 @@ static void keypoints_filter_line_helium(const uint8_t *line, int filter, size_t
                 odd = vmlaq_n_u16(odd, loaded, weights[KEYPOINTS_TAPS - tap]);
         }
         const uint16x8x2_t halved = {{vshrq_n_u16(even, 1), vshrq_n_u16(odd, 1)}};
-        vst2q_u16((uint16_t *)exact + x, halved);
-        vst1q_u8(pixels + x, vrshrntq_n_u16((uint8x16_t)vrshrq_n_u16(even, 8), odd, 8));
+        vst2q_u16((uint16_t *)shrunk + x, halved);
     }
 }
 

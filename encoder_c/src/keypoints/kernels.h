@@ -64,15 +64,17 @@ typedef struct {
     uint8_t rows[KEYPOINTS_BATCH][HALFHASH_ROW_BYTES];
 } keypoints_batch;
 
-/* Only to_grey and filter_columns read the caller's image, and they stay within `count` pixels. */
 typedef struct {
+    /* Only this reads the caller's image, and it stays within `count` pixels. */
     void (*to_grey)(const uint8_t *pixels, const keypoints_channels *channels, size_t count,
                     uint8_t *grey);
-    /* Weighs KEYPOINTS_TAPS rows into one. */
-    void (*filter_columns)(const uint8_t *const *rows, int filter, size_t count, uint8_t *line);
-    /* Shrinks a line to `count` pixels: `exact` in 128ths of a grey level, and `pixels` rounded. */
-    void (*filter_line)(const uint8_t *line, int filter, size_t count, int16_t *exact,
-                        uint8_t *pixels);
+    /* Shrinks a line to `count` values, in 128ths of a grey level. Rounding them to bytes here
+     * would make the keypoints' places a fifth less precise. */
+    void (*filter_line)(const uint8_t *line, int filter, size_t count, int16_t *shrunk);
+    /* Weighs KEYPOINTS_TAPS shrunk lines into one: `exact` in the same units, and `pixels` rounded.
+     */
+    void (*filter_columns)(const int16_t *const *lines, int filter, size_t count, int16_t *exact,
+                           uint8_t *pixels);
     /* The determinant of the Hessian, from 1 to count - 2 of the middle one of three lines. */
     void (*respond)(const int16_t *above, const int16_t *middle, const int16_t *below, size_t count,
                     int32_t *responses);
@@ -83,6 +85,16 @@ typedef struct {
     /* It may work on the whole batch, so every entry must be a real keypoint. */
     void (*describe)(const uint8_t *pyramid, keypoints_batch *batch, size_t count);
 } keypoints_kernels;
+
+/* A word at a time, with no call to memcpy. */
+static inline void keypoints_copy(uint8_t *to, const uint8_t *from, size_t count) {
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        const uint64_t word = core_u64_at(from + i, 0);
+        core_copy_bytes(to + i, &word, 8);
+    }
+    core_copy_bytes(to + i, from + i, count - i);
+}
 
 /* The number of the highest set bit, of a word that is not 0. */
 static inline int keypoints_top_bit(uint32_t word) {

@@ -10,7 +10,9 @@ static inline uint8_t keypoints_luma(uint32_t red, uint32_t green, uint32_t blue
 static void keypoints_to_grey_portable(const uint8_t *pixels, const keypoints_channels *channels,
                                        size_t count, uint8_t *grey) {
     const size_t size = channels->size, r = channels->red, g = channels->green, b = channels->blue;
-    for (size_t i = 0; i < count; i++, pixels += size)
+    if (size == 1)
+        keypoints_copy(grey, pixels, count);
+    for (size_t i = 0; size > 1 && i < count; i++, pixels += size)
         grey[i] = keypoints_luma(pixels[r], pixels[g], pixels[b]);
 }
 
@@ -25,29 +27,19 @@ static void keypoints_rgb565_to_grey(const uint8_t *pixels, size_t high, size_t 
 }
 
 /* Written out, so that every compiler sees constant weights and drops the zeros. */
-#define KEYPOINTS_SUM(filter, AT)                                                                  \
-    (KEYPOINTS_SIX_TAPS(keypoints_filters[filter], AT, 0) +                                        \
-     KEYPOINTS_SIX_TAPS(keypoints_filters[filter], AT, 6))
-#define KEYPOINTS_SIX_TAPS(w, AT, t)                                                               \
-    (w[t] * AT(t) + w[t + 1] * AT(t + 1) + w[t + 2] * AT(t + 2) + w[t + 3] * AT(t + 3) +           \
-     w[t + 4] * AT(t + 4) + w[t + 5] * AT(t + 5))
-#define KEYPOINTS_DOWN(tap) (uint32_t)row[tap][x]
-#define KEYPOINTS_FORWARD(tap) (uint32_t)line[tap]
-#define KEYPOINTS_BACKWARD(tap) (uint32_t)line[KEYPOINTS_TAPS - (tap)]
-
-static void keypoints_filter_columns_portable(const uint8_t *const *rows, int filter, size_t count,
-                                              uint8_t *line) {
-    const uint8_t *row[KEYPOINTS_TAPS]; /* A copy, which no store to the line can change. */
-    for (size_t tap = 0; tap < KEYPOINTS_TAPS; tap++)
-        row[tap] = rows[tap];
-    for (size_t x = 0; filter == KEYPOINTS_WIDE && x < count; x++)
-        line[x] = (uint8_t)((KEYPOINTS_SUM(KEYPOINTS_WIDE, KEYPOINTS_DOWN) + 128) >> 8);
-    for (size_t x = 0; filter == KEYPOINTS_NARROW && x < count; x++)
-        line[x] = (uint8_t)((KEYPOINTS_SUM(KEYPOINTS_NARROW, KEYPOINTS_DOWN) + 128) >> 8);
-}
+#define KEYPOINTS_SUM(filter, TERM)                                                                \
+    (KEYPOINTS_SIX_TERMS(keypoints_filters[filter], TERM, 0) +                                     \
+     KEYPOINTS_SIX_TERMS(keypoints_filters[filter], TERM, 6))
+#define KEYPOINTS_SIX_TERMS(w, TERM, t)                                                            \
+    (TERM(w, t) + TERM(w, t + 1) + TERM(w, t + 2) + TERM(w, t + 3) + TERM(w, t + 4) +              \
+     TERM(w, t + 5))
+#define KEYPOINTS_FORWARD(w, tap) (uint32_t)w[tap] * line[tap]
+#define KEYPOINTS_BACKWARD(w, tap) (uint32_t)w[tap] * line[KEYPOINTS_TAPS - (tap)]
+/* Each term is rounded, as a vector of 16-bit lanes does it. */
+#define KEYPOINTS_DOWN(w, tap) (((int32_t)w[tap] * line[tap][x] + 128) >> 8)
 
 static void keypoints_filter_line_portable(const uint8_t *line, int filter, size_t count,
-                                           int16_t *exact, uint8_t *pixels) {
+                                           int16_t *shrunk) {
     line += keypoints_first_tap(0);
     for (size_t x = 0; x < count; x += 2, line += 3) {
         uint32_t even, odd;
@@ -58,10 +50,22 @@ static void keypoints_filter_line_portable(const uint8_t *line, int filter, size
             even = KEYPOINTS_SUM(KEYPOINTS_NARROW, KEYPOINTS_FORWARD);
             odd = KEYPOINTS_SUM(KEYPOINTS_NARROW, KEYPOINTS_BACKWARD);
         }
-        exact[x] = (int16_t)(even >> 1);
-        exact[x + 1] = (int16_t)(odd >> 1);
-        pixels[x] = (uint8_t)((even + 128) >> 8);
-        pixels[x + 1] = (uint8_t)((odd + 128) >> 8);
+        shrunk[x] = (int16_t)(even >> 1);
+        shrunk[x + 1] = (int16_t)(odd >> 1);
+    }
+}
+
+static void keypoints_filter_columns_portable(const int16_t *const *lines, int filter, size_t count,
+                                              int16_t *exact, uint8_t *pixels) {
+    const int16_t *line[KEYPOINTS_TAPS]; /* A copy, which no store of a byte can change. */
+    for (size_t tap = 0; tap < KEYPOINTS_TAPS; tap++)
+        line[tap] = lines[tap];
+    for (size_t x = 0; x < count; x++) {
+        const int32_t sum = filter == KEYPOINTS_WIDE
+                                ? KEYPOINTS_SUM(KEYPOINTS_WIDE, KEYPOINTS_DOWN)
+                                : KEYPOINTS_SUM(KEYPOINTS_NARROW, KEYPOINTS_DOWN);
+        exact[x] = (int16_t)sum;
+        pixels[x] = (uint8_t)((sum + 64) >> 7);
     }
 }
 

@@ -10,41 +10,36 @@ static size_t keypoints_stride(const halfhash_image *image) {
     return image->stride ? image->stride : image->width * keypoints_formats[image->format].size;
 }
 
-static void keypoints_convert_row(const keypoints_workspace *work, size_t y, uint8_t *grey) {
-    const halfhash_image *image = work->image;
-    const keypoints_channels *channels = &keypoints_formats[image->format];
-    const uint8_t *pixels = (const uint8_t *)image->pixels + y * keypoints_stride(image);
-    if (image->format >= HALFHASH_FORMAT_RGB565_LE)
-        keypoints_rgb565_to_grey(pixels, channels->red, image->width, grey);
+/* Shrinks row y of the parent into the ring of shrunk lines. Pixels repeat past each end. */
+static void keypoints_shrink_row(const keypoints_workspace *work, const halfhash_image *parent,
+                                 size_t y, int filter) {
+    const keypoints_channels *channels = &keypoints_formats[parent->format];
+    const uint8_t *pixels = (const uint8_t *)parent->pixels + y * keypoints_stride(parent);
+    const size_t width = parent->width;
+    uint8_t *before = work->line, *line = before + KEYPOINTS_TAPS / 2;
+    if (parent->format >= HALFHASH_FORMAT_RGB565_LE)
+        keypoints_rgb565_to_grey(pixels, channels->red, width, line);
     else
-        work->kernels.to_grey(pixels, channels, image->width, grey);
-}
-
-/* Leaves in work->line the parent's rows that line y needs, weighed into one. A colour image turns
- * grey in a ring of rows, and *n_converted counts those done. Pixels repeat past each edge. */
-static void keypoints_filter_parent(keypoints_workspace *work, const halfhash_image *parent,
-                                    int filter, size_t y, size_t *n_converted) {
-    const size_t width = parent->width, stride = keypoints_stride(parent);
-    const uint8_t *rows[KEYPOINTS_TAPS];
-    for (size_t tap = 0; tap < KEYPOINTS_TAPS; tap++) {
-        const ptrdiff_t wanted = keypoints_first_tap(y) + (ptrdiff_t)tap;
-        const size_t row = wanted < 0 ? 0 : core_min_size((size_t)wanted, parent->height - 1);
-        const uint8_t **slot = &rows[y % 2 ? KEYPOINTS_TAPS - 1 - tap : tap];
-        if (parent->format == HALFHASH_FORMAT_GREY) {
-            *slot = (const uint8_t *)parent->pixels + row * stride;
-            continue;
-        }
-        uint8_t *grey = work->grey + row % KEYPOINTS_TAPS * width;
-        if (row == *n_converted)
-            keypoints_convert_row(work, (*n_converted)++, grey);
-        *slot = grey;
-    }
-    uint8_t *line = work->line;
-    work->kernels.filter_columns(rows, filter, width, line);
-    uint8_t *before = line - KEYPOINTS_TAPS / 2;
+        work->kernels.to_grey(pixels, channels, width, line);
     const uint8_t first = line[0], last = line[width - 1];
     for (size_t i = 0; i < KEYPOINTS_TAPS / 2; i++)
         before[i] = first, line[width + i] = last;
+    work->kernels.filter_line(line, filter, 2 * width / 3, work->shrunk[y % KEYPOINTS_TAPS]);
+}
+
+/* Points to the shrunk lines that line y of a level needs, and makes those past *n_shrunk. */
+static void keypoints_gather_lines(const keypoints_workspace *work, const halfhash_image *parent,
+                                   size_t y, int filter, size_t *n_shrunk, const int16_t **lines) {
+    const ptrdiff_t first = keypoints_first_tap(y), last_row = (ptrdiff_t)parent->height - 1;
+    for (; (ptrdiff_t)*n_shrunk < first + KEYPOINTS_TAPS && *n_shrunk < parent->height; ++*n_shrunk)
+        keypoints_shrink_row(work, parent, *n_shrunk, filter);
+    for (ptrdiff_t tap = 0; tap < KEYPOINTS_TAPS; tap++) {
+        const ptrdiff_t row = first + (y % 2 ? KEYPOINTS_TAPS - 1 - tap : tap);
+        lines[tap] = work->shrunk[(size_t)(row < 0          ? 0
+                                           : row > last_row ? last_row
+                                                            : row) %
+                                  KEYPOINTS_TAPS];
+    }
 }
 
 static void keypoints_make_level(keypoints_workspace *work, size_t index,
@@ -54,12 +49,13 @@ static void keypoints_make_level(keypoints_workspace *work, size_t index,
     int16_t *const *exact = work->exact;
     int32_t *const *responses = work->responses;
     const int filter = index ? KEYPOINTS_NARROW : KEYPOINTS_WIDE;
-    size_t n_converted = 0;
+    size_t n_shrunk = 0;
     for (size_t y = 0; y < level->height; y++) {
         const size_t newest = y % 3, oldest = (y + 1) % 3, middle = (y + 2) % 3;
-        keypoints_filter_parent(work, parent, filter, y, &n_converted);
-        work->kernels.filter_line(work->line, filter, width, exact[newest],
-                                  work->pyramid + level->offset + y * width);
+        const int16_t *lines[KEYPOINTS_TAPS];
+        keypoints_gather_lines(work, parent, y, filter, &n_shrunk, lines);
+        work->kernels.filter_columns(lines, filter, width, exact[newest],
+                                     work->pyramid + level->offset + y * width);
         /* This line completes the responses of the last, and so the maxima of the one before. */
         if (!detect || y < KEYPOINTS_BORDER || y - 2 + KEYPOINTS_BORDER >= level->height)
             continue;

@@ -36,8 +36,8 @@ typedef struct {
     uint8_t *pyramid;
 
     /* A level is made and searched line by line. These hold the latest lines of each step. */
-    uint8_t *grey, *line;
-    int16_t *exact[3];
+    uint8_t *line;
+    int16_t *shrunk[KEYPOINTS_TAPS], *exact[3];
     int32_t *responses[3];
     uint16_t *columns;
 

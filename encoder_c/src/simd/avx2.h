@@ -135,9 +135,6 @@ SIMD_AVX2 INLINE __m256i simd_scale_i16_avx2(__m256i a, __m256i b) {
 SIMD_AVX2 INLINE __m256i simd_weigh_pairs_avx2(__m256i a, __m256i b) {
     return _mm256_maddubs_epi16(a, b);
 }
-SIMD_AVX2 INLINE __m256i simd_pack_lanes_avx2(__m256i a, __m256i b) {
-    return _mm256_packus_epi16(a, b);
-}
 SIMD_AVX2 INLINE __m256i simd_abs_i16_avx2(__m256i a) { return _mm256_abs_epi16(a); }
 
 SIMD_AVX2 INLINE __m256i simd_gather_u32_avx2(const uint8_t *base, __m256i offsets) {

@@ -139,9 +139,6 @@ SIMD_AVX512 INLINE __m512i simd_scale_i16_avx512(__m512i a, __m512i b) {
 SIMD_AVX512 INLINE __m512i simd_weigh_pairs_avx512(__m512i a, __m512i b) {
     return _mm512_maddubs_epi16(a, b);
 }
-SIMD_AVX512 INLINE __m512i simd_pack_lanes_avx512(__m512i a, __m512i b) {
-    return _mm512_packus_epi16(a, b);
-}
 SIMD_AVX512 INLINE __m512i simd_swizzle_avx512(__m512i a, __m512i b) {
     return _mm512_shuffle_epi8(a, b);
 }

@@ -36,6 +36,8 @@ INLINE uint8x16_t simd_abs_i16_helium(uint8x16_t a) { return (uint8x16_t)vabsq_s
 INLINE uint8x16_t simd_load_helium(const void *p) { return vld1q_u8((const uint8_t *)p); }
 INLINE uint8x16_t simd_splat_u32_helium(uint32_t word) { return (uint8x16_t)vdupq_n_u32(word); }
 
+INLINE void simd_store_low_bytes_helium(uint8_t *p, uint8x16_t a) { vstrbq_u16(p, (uint16x8_t)a); }
+
 /* A predicate has four bits for each lane. The product moves one of each to bits 12 to 15. */
 INLINE uint32_t simd_lanes_below_helium(uint8x16_t a, uint8x16_t b) {
     return (vcmpltq_s32((int32x4_t)a, (int32x4_t)b) & 0x1111u) * 0x1248u >> 12 & 15;

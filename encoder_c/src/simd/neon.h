@@ -201,7 +201,6 @@ INLINE uint8x16_t simd_weigh_pairs_neon(uint8x16_t bytes, uint8x16_t weights) {
     return (uint8x16_t)((x & 255) * (w & 255) + (x >> 8) * (w >> 8));
 }
 
-INLINE uint8x16_t simd_pack_lanes_neon(uint8x16_t a, uint8x16_t b) { return vuzpq_u8(a, b).val[0]; }
 INLINE void simd_store_low_bytes_neon(uint8_t *p, uint8x16_t a) {
     vst1_u8(p, vmovn_u16((uint16x8_t)a));
 }

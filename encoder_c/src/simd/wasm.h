@@ -55,7 +55,6 @@ INLINE v128_t simd_max_i16_wasm(v128_t a, v128_t b) { return wasm_i16x8_max(a, b
 INLINE v128_t simd_max_i32_wasm(v128_t a, v128_t b) { return wasm_i32x4_max(a, b); }
 INLINE v128_t simd_excess_u16_wasm(v128_t a, v128_t b) { return wasm_u16x8_sub_sat(a, b); }
 INLINE v128_t simd_scale_i16_wasm(v128_t a, v128_t b) { return wasm_i16x8_q15mulr_sat(a, b); }
-INLINE v128_t simd_pack_lanes_wasm(v128_t a, v128_t b) { return wasm_u8x16_narrow_i16x8(a, b); }
 INLINE v128_t simd_abs_i16_wasm(v128_t a) { return wasm_i16x8_abs(a); }
 INLINE v128_t simd_splat_u32_wasm(uint32_t word) { return wasm_u32x4_splat(word); }
 INLINE uint32_t simd_lanes_below_wasm(v128_t a, v128_t b) {
