@@ -26,7 +26,7 @@ DRIVER = Path(__file__).parent / "driver"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", f"-I{RUNTIME / 'include'}"]
 AT_END = 8
 EVERYTHING = 0xFFFF_FFFF
-REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4}
+REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4, "extract": 5}
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,10 @@ BUILDS = {
         "thumb-freestanding-eabi -mcpu=cortex_m0", 0x2000_0C00, "9216,2048,512,1024"
     ),
     "cortex-m4": _cortex_m(
-        "thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp",
-        0x2000_4000,
-        "65536,65536,65536,65536",
+        "thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp", 0x2000_4000, "1<<18," * 8
     ),
     "cortex-m55": _cortex_m(
-        "thumb-freestanding-eabihf -mcpu=cortex_m55+mve_fp", 0x6001_0000, "1<<24,1<<24,1<<24,1<<24"
+        "thumb-freestanding-eabihf -mcpu=cortex_m55+mve_fp", 0x6001_0000, "1<<24," * 8
     ),
     "wasm32": Build(
         "zig", f"{BARE} -target wasm32-freestanding -msimd128 -Wl,--no-entry", "wasm.c"
@@ -249,6 +247,62 @@ class Search:
             np.frombuffer(replies.sized(), f"{machine.byte_order}i4"),
         )
         return Found(status, count, hits.reshape(-1, 3).tolist())
+
+
+@dataclass
+class Image:
+    """A halfhash_image, whose fields need not agree with its bytes."""
+
+    data: bytes = field(repr=False)
+    width: int
+    height: int
+    stride: int = 0
+    format: int = 0
+
+    @classmethod
+    def of(cls, pixels, format=0, gap=0):
+        """The last row has no gap after it."""
+        data = (b"\xa5" * gap).join(row.tobytes() for row in pixels)
+        return cls(data, *pixels.shape[1::-1], gap and gap + pixels[0].nbytes, format)
+
+    def pack(self):
+        return words(self.width, self.height, self.stride, self.format) + sized(self.data)
+
+
+@dataclass
+class Extracted:
+    status: int
+    keypoints: np.ndarray  # x, y, size, angle and strength
+    rows: np.ndarray
+    codes: bytes
+
+
+@dataclass
+class Extract:
+    blob: bytes = field(repr=False)
+    image: Image
+    capacity: int
+    mask: Image | None = None
+    offset: int = AT_END
+    noise: int = 0  # the seed of what fills the working memory, or 0 for 0xFF
+    shortfall: int = 0  # bytes that the working memory lacks
+    null: str = ""  # names from POINTERS
+
+    POINTERS = "encoder image pixels mask mask_pixels found keypoints codes rows memory"
+
+    def pack(self, machine):
+        names = {*self.null.split(), *([] if self.mask else ["mask"])}
+        nulls = sum(1 << self.POINTERS.split().index(name) for name in names)
+        head = header("extract", machine, self.offset)
+        head += words(nulls, self.capacity, self.shortfall, self.noise)
+        return head + sized(self.blob) + self.image.pack() + (self.mask or Image(b"", 0, 0)).pack()
+
+    def unpack(self, replies, machine):
+        status, kernel = replies.number("<i"), replies.sized().decode()
+        assert kernel == machine.kernel
+        keypoints = np.frombuffer(replies.sized(), f"{machine.byte_order}f4").reshape(-1, 5)
+        rows = np.frombuffer(replies.sized(), np.uint8).reshape(-1, 128)
+        return Extracted(status, keypoints, rows, replies.sized())
 
 
 def runner(machine):

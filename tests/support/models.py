@@ -14,6 +14,10 @@ def half_model(n_features, n_bits, seed=0, **fields):
     return Model._from_spec(Spec.of(n_features, HalfBits(pairs), **fields))
 
 
+def pixel_model(n_bits):
+    return half_model(128, n_bits, front_end="pixels")
+
+
 def _linear_bits(n_features, n_bits, rng, integer):
     weights = rng.integers(-128, 128, (n_bits, n_features))
     bias = -60 * weights.sum(axis=1) + rng.integers(-999, 999, n_bits)

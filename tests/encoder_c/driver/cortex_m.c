@@ -24,7 +24,7 @@ size_t platform_read(void *bytes, size_t size) { return transfer(SYS_READ, input
 void platform_write(const void *bytes, size_t size) { transfer(SYS_WRITE, output, bytes, size); }
 
 uint8_t *platform_buffer(int slot, size_t size, uint32_t offset) {
-    static const size_t room[] = {SLOT_BYTES};
+    static const size_t room[SLOTS] = {SLOT_BYTES};
     uintptr_t start = POOL;
     for (int i = 0; i < slot; i++)
         start += room[i];

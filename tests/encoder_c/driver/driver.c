@@ -1,8 +1,8 @@
 /* Runs the requests of tests/encoder_c/machines.py on the runtime. Words are little-endian. */
-#include "halfhash.h"
+#include "halfhash_keypoints.h"
 #include "platform.h"
 
-enum { ENCODE = 1, KNN, WITHIN, MATCH };
+enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT };
 
 static uint32_t offset;
 
@@ -99,6 +99,55 @@ static void search(uint32_t request, uint32_t cpu) {
     put_bytes(hits, status == HALFHASH_OK ? count * sizeof *hits : 0);
 }
 
+/* The bits of the pointers that a request wants to be NULL, in the order of Extract.POINTERS. */
+enum { ENCODER, IMAGE, PIXELS, MASK, MASK_PIXELS, FOUND, KEYPOINTS, CODES, ROWS, MEMORY };
+#define UNLESS_NULL(bit, pointer) (nulls >> (bit) & 1 ? NULL : (pointer))
+
+static const uint8_t *get_image(int slot, halfhash_image *image) {
+    size_t size;
+    image->width = get_word(), image->height = get_word(), image->stride = get_word();
+    image->format = (int)get_word();
+    return get_bytes(slot, &size);
+}
+
+static void extract(uint32_t cpu) {
+    const uint32_t nulls = get_word(), capacity = get_word(), shortfall = get_word();
+    uint32_t noise = get_word();
+    size_t blob_size;
+    const void *blob = get_bytes(0, &blob_size);
+    halfhash_image image, mask;
+    const uint8_t *pixels = get_image(1, &image), *allowed = get_image(4, &mask);
+    image.pixels = UNLESS_NULL(PIXELS, pixels), mask.pixels = UNLESS_NULL(MASK_PIXELS, allowed);
+
+    halfhash_model model;
+    const halfhash_encoder *encoder = NULL;
+    halfhash_model_open(&model, blob, blob_size);
+    const size_t room = halfhash_encoder_size(&model, cpu), n_bytes = halfhash_model_bytes(&model);
+    halfhash_encoder_init(&encoder, dirty_buffer(3, room, offset), room, &model, cpu);
+
+    const size_t size = halfhash_extract_size(image.width, image.height) - shortfall;
+    uint8_t *memory = dirty_buffer(5, size, offset);
+    for (size_t i = 0; noise && i < size; i++, noise = noise * 1664525 + 1013904223)
+        memory[i] = (uint8_t)(noise >> 24);
+
+    halfhash_keypoints found;
+    void *keypoints = dirty_buffer(6, capacity * sizeof *found.keypoints, AT_END);
+    found.capacity = capacity, found.count = 1; /* A refusal must set the count to 0. */
+    found.keypoints = UNLESS_NULL(KEYPOINTS, (halfhash_keypoint *)keypoints);
+    found.codes = UNLESS_NULL(CODES, dirty_buffer(2, capacity * n_bytes, offset));
+    found.rows = UNLESS_NULL(ROWS, dirty_buffer(7, capacity * HALFHASH_ROW_BYTES, offset));
+
+    const int status = halfhash_extract(UNLESS_NULL(ENCODER, encoder), UNLESS_NULL(IMAGE, &image),
+                                        UNLESS_NULL(MASK, &mask), UNLESS_NULL(FOUND, &found),
+                                        UNLESS_NULL(MEMORY, memory), size, cpu);
+    const size_t count = nulls >> FOUND & 1 ? 0 : found.count;
+    put_word((uint32_t)status);
+    put_text(halfhash_encoder_kernel(encoder));
+    put_bytes(keypoints, count * sizeof *found.keypoints);
+    put_bytes(found.rows ? found.rows : keypoints, found.rows ? count * HALFHASH_ROW_BYTES : 0);
+    put_bytes(found.codes ? found.codes : keypoints, found.codes ? count * n_bytes : 0);
+}
+
 void drive(void) {
     const uint32_t features = halfhash_cpu_features();
     for (uint32_t request; (request = get_word()) != 0;) {
@@ -107,6 +156,8 @@ void drive(void) {
         offset = get_word();
         if (request == ENCODE)
             encode(cpu);
+        else if (request == EXTRACT)
+            extract(cpu);
         else
             search(request, cpu);
     }

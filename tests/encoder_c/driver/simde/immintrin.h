@@ -33,6 +33,7 @@ typedef LANES(int32_t, i32x16, 64);
 #define _mm512_cvtepi16_epi32(a) (__m512i) __builtin_convertvector((i16x16)(a), i32x16)
 #define _mm512_cvtepi32_ps(a) __builtin_convertvector((i32x16)(a), __m512)
 #define _mm512_cvttps_epi32 truncate_floats
+#define _mm512_i32gather_epi32 gather_words
 #define _mm512_maskz_loadu_epi8 load_masked_bytes
 #define _mm_mask_storeu_epi8 store_masked_bytes
 
@@ -40,6 +41,17 @@ typedef LANES(int32_t, i32x16, 64);
 #undef _mm256_testz_si256
 #define _mm256_testz_si256(a, b)                                                                   \
     (_mm256_movemask_epi8(_mm256_cmpeq_epi8((a) & (b), _mm256_setzero_si256())) == -1)
+
+/* SIMDe 0.7.4 gives this name the arguments of its masked form. */
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+
+static inline __m512i gather_words(__m512i offsets, const uint8_t *base, int scale) {
+    int32_t words[16];
+    for (int i = 0; i < 16; i++)
+        __builtin_memcpy(&words[i], base + scale * ((i32x16)offsets)[i], 4);
+    return _mm512_loadu_si512(words);
+}
 
 /* SSE2's instruction, since C leaves NaN and large values undefined. */
 static inline __m512i truncate_floats(__m512 floats) {
