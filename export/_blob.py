@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings import Bits, HalfBits, KernelBits, SineBits, Spec, serialise
+from halfhash.bindings import PIXELS, Bits, HalfBits, KernelBits, SineBits, Spec, serialise
 
 
 def blob_of(spec: Spec) -> NDArray[np.uint8]:
@@ -16,6 +16,11 @@ def blob_of(spec: Spec) -> NDArray[np.uint8]:
 def is_half_only(spec: Spec) -> bool:
     """Whether a runtime built with HALFHASH_HALF_ONLY can read the blob."""
     return all(isinstance(group, HalfBits) for group in spec.groups)
+
+
+def takes_pixels(spec: Spec) -> bool:
+    """Whether the model codes the rows of halfhash_extract, and so needs the keypoints module."""
+    return spec.front_end == PIXELS
 
 
 def memory_expression(spec: Spec, half_only: bool = False) -> str:

@@ -5,28 +5,44 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from halfhash import encoder_c
+from halfhash.bindings import Spec
+from halfhash.export._blob import takes_pixels
 
 RUNTIME = Path(encoder_c.__file__).resolve().parent
 HEADERS = sorted(RUNTIME.glob("include/*.h"))
-SOURCES = sorted(RUNTIME.glob("src/*.c"))
-# What a package holds unless its form says otherwise. Each is a file of src/.
-MODULES = "core", "encode", "search"
+# Each module is a file of src/. These encode rows and search codes, and these others take pixels.
+ROW_MODULES = "core", "encode", "search"
+PIXEL_MODULES = *ROW_MODULES, "keypoints"
+ALL_MODULES = tuple(sorted(source.stem for source in RUNTIME.glob("src/*.c")))
 
 _INCLUDE = re.compile(r'^#include "(.+)".*\n', re.MULTILINE)
 # The two switches are the user's to define, and reach every package and header alike.
 _PREFIX = re.compile(r"\b(?:halfhash_|HALFHASH_(?!(?:PORTABLE|SMALL)\b))")
 
 
-def joined_header(modules: Iterable[str] = MODULES) -> str:
+def modules_for(spec: Spec) -> tuple[str, ...]:
+    """The modules that a device needs for this model."""
+    return PIXEL_MODULES if takes_pixels(spec) else ROW_MODULES
+
+
+def sources_of(modules: Iterable[str]) -> list[Path]:
+    return [RUNTIME / "src" / f"{module}.c" for module in modules]
+
+
+def headers_of(modules: Iterable[str]) -> list[Path]:
     """The public headers that those modules include."""
     used: set[Path] = set()
-    _inline(_sources_of(modules), used)
-    return _inline([header for header in HEADERS if header in used], set())
+    _inline(sources_of(modules), used)
+    return [header for header in HEADERS if header in used]
 
 
-def joined_source(name: str, modules: Iterable[str] = MODULES) -> str:
+def joined_header(modules: Iterable[str] = ROW_MODULES) -> str:
+    return _inline(headers_of(modules), set())
+
+
+def joined_source(name: str, modules: Iterable[str] = ROW_MODULES) -> str:
     """The modules as one file that follows `joined_header`, for the package `name`."""
-    text = _inline(_sources_of(modules), set(HEADERS))
+    text = _inline(sources_of(modules), set(HEADERS))
     # Private names start with their folder's name. In a package named "core", so do public ones.
     word = name.partition("_")[0].lower()
     if (RUNTIME / "src" / word).is_dir():
@@ -40,10 +56,6 @@ def with_prefix(content: bytes, name: str) -> bytes:
     prefixes = {"halfhash_": f"{name}_", "HALFHASH_": f"{name.upper()}_"}
     text = _PREFIX.sub(lambda match: prefixes[match[0]], content.decode())
     return text.replace('"halfhash.h"', f'"{name}.h"').encode()
-
-
-def _sources_of(modules: Iterable[str]) -> list[Path]:
-    return [RUNTIME / "src" / f"{module}.c" for module in modules]
 
 
 def _inline(files: Iterable[Path], seen: set[Path]) -> str:

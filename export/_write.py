@@ -1,10 +1,12 @@
 """The one call that exports a model, in any form."""
 
+import warnings
 from importlib import import_module
 from pathlib import Path
 
 from halfhash._files import StrPath
 from halfhash.bindings import Model, check_model
+from halfhash.export._blob import takes_pixels
 from halfhash.export._forms import FORMS
 from halfhash.export._forms.names import check_name, name_from_path
 
@@ -22,6 +24,8 @@ def write(
     Parameters
     ----------
     model : Model
+        A pixel model brings `NAME_extract` into the "c", "swiftpm" and "arduino" packages. A form
+        that can only encode its rows gives a warning.
     path : str or path
     to : {"header", "blob", "c", "android", "swiftpm", "arduino"}
         "header" is one C file that needs no runtime. "blob" is the model file that the runtime
@@ -51,3 +55,9 @@ def write(
     name = name_from_path(path) if name is None else check_name(name)
     writer = getattr(import_module(f"halfhash.export._forms.{form.module}"), f"write_{to}")
     writer(model, path, name, *([package] if form.takes_package else []))
+    if form.rows_only and takes_pixels(model._spec):
+        warnings.warn(
+            f"{form.rows_only} encodes this pixel model's rows, but cannot find keypoints in a "
+            'frame. For that, use the "c" package on a 32- or 64-bit CPU.',
+            stacklevel=2,
+        )

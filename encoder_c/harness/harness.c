@@ -1,8 +1,13 @@
 /* Checks this device's codes against the host's, times each kernel, and prints JSON.
- * Link it with the whole runtime, one platform file and harness_data.c. */
+ * Link it with the whole runtime, one platform file and harness_data.c. For a pixel model, define
+ * HARNESS_PIXELS to check and time extraction too. */
 #include "harness.h"
 
 #include "halfhash.h"
+
+#ifdef HARNESS_PIXELS
+#include "../src/keypoints/stages.h"
+#endif
 
 enum { FORMAT_VERSION = 1, MAX_KERNELS = 3, N_SAMPLES = 15 };
 
@@ -10,8 +15,7 @@ enum { FORMAT_VERSION = 1, MAX_KERNELS = 3, N_SAMPLES = 15 };
 #define SAMPLE_TICKS 2000000u
 #define WARM_UP_TICKS 20000000u
 
-/* An emulator logs each instruction, so it gets fewer rows. This many fill any Arm kernel's tile.
- */
+/* An emulator logs all that it runs, so it gets fewer rows. These fill any Arm kernel's tile. */
 enum { COUNTED_ROWS = 16 };
 
 static const harness_inputs *const data = &harness_data;
@@ -106,6 +110,22 @@ static void match(void) { match_first(n_codes); }
 
 static void idle(void) {}
 
+#ifdef HARNESS_PIXELS
+static const harness_frame_inputs *const frame = &harness_frame;
+static halfhash_keypoints found;
+static int last_stage;
+
+static void extract(void) {
+    const halfhash_image image = {frame->pixels, frame->width, frame->height, frame->width,
+                                  HALFHASH_FORMAT_GREY};
+    found.capacity = frame->n_keypoints;
+    found.keypoints = (halfhash_keypoint *)frame->keypoints;
+    found.codes = frame->codes;
+    require(halfhash_keypoints_extract_until(last_stage, encoder, &image, NULL, &found,
+                                             frame->memory, frame->memory_size, cpu));
+}
+#endif
+
 /* Checks */
 
 static size_t count_wrong_codes(void (*encode)(void)) {
@@ -134,6 +154,30 @@ static size_t count_wrong_matches(void) {
     return wrong;
 }
 
+#ifdef HARNESS_PIXELS
+/* A keypoint is wrong if it is missing, or if any field or any bit of its code differs. */
+static size_t count_wrong_keypoints(void) {
+    const size_t n_bytes = halfhash_model_bytes(&model);
+    for (size_t i = 0; i < frame->n_keypoints; i++)
+        ((halfhash_keypoint *)frame->keypoints)[i].size = 0;
+    for (size_t i = 0; i < frame->n_keypoints * n_bytes; i++)
+        frame->codes[i] = (uint8_t)~frame->host_codes[i];
+    last_stage = KEYPOINTS_ENCODE;
+    extract();
+    size_t wrong = frame->n_keypoints - found.count;
+    for (size_t k = 0; k < found.count; k++) {
+        const halfhash_keypoint *ours = &found.keypoints[k];
+        const float *host = frame->host_keypoints + 5 * k;
+        int differs = ours->x != host[0] || ours->y != host[1] || ours->size != host[2] ||
+                      ours->angle != host[3] || ours->strength != host[4];
+        for (size_t i = k * n_bytes; i < (k + 1) * n_bytes; i++)
+            differs |= frame->codes[i] != frame->host_codes[i];
+        wrong += (size_t)differs;
+    }
+    return wrong;
+}
+#endif
+
 static int check_kernel(void) {
     prepare(&model);
     const size_t in_batch = count_wrong_codes(encode_batch);
@@ -142,8 +186,14 @@ static int check_kernel(void) {
     write_kernel_name();
     write_number(", \"wrong_codes\": ", in_batch > singly ? in_batch : singly);
     write_number(", \"wrong_matches\": ", matches);
+    size_t wrong = in_batch + singly + matches;
+#ifdef HARNESS_PIXELS
+    const size_t keypoints = count_wrong_keypoints();
+    write_number(", \"wrong_keypoints\": ", keypoints);
+    wrong += keypoints;
+#endif
     harness_write("}");
-    return in_batch + singly + matches == 0;
+    return wrong == 0;
 }
 
 static int clock_runs(void) {
@@ -229,6 +279,13 @@ static void measure_kernel(void) {
         measure("projection", project, n_rows);
     }
     measure("match", match, n_codes * n_codes);
+#ifdef HARNESS_PIXELS
+    static const char *const stages[] = {"until_pyramid", "until_detect", "until_select",
+                                         "until_describe", "until_encode"};
+    prepare(&model);
+    for (last_stage = KEYPOINTS_PYRAMID; last_stage <= KEYPOINTS_ENCODE; last_stage++)
+        measure(stages[last_stage], extract, 1);
+#endif
     harness_write("}");
 }
 
@@ -257,6 +314,12 @@ static void write_setting(void) {
     write_text(",\n  \"dtype\": ", types[data->type]);
     write_number(",\n  \"n_rows\": ", n_rows);
     write_number(",\n  \"n_codes\": ", n_codes);
+#ifdef HARNESS_PIXELS
+    write_number(",\n  \"frame\": {\"width\": ", frame->width);
+    write_number(", \"height\": ", frame->height);
+    write_number(", \"n_keypoints\": ", frame->n_keypoints);
+    harness_write("}");
+#endif
     write_text(",\n  \"unit\": ", is_counted ? "instructions" : harness_clock_unit);
 }
 

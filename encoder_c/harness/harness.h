@@ -43,4 +43,21 @@ typedef struct {
 
 extern const harness_inputs harness_data;
 
+/* For a pixel model, with HARNESS_PIXELS defined: a grey frame, and what the host found in it. */
+typedef struct {
+    const uint8_t *pixels;
+    size_t width, height;
+    const float *host_keypoints; /* the five fields of each halfhash_keypoint */
+    const uint8_t *host_codes;
+    size_t n_keypoints;
+
+    /* Room for n_keypoints keypoints and codes, and for halfhash_extract to work in. */
+    void *keypoints;
+    uint8_t *codes;
+    void *memory;
+    size_t memory_size;
+} harness_frame_inputs;
+
+extern const harness_frame_inputs harness_frame;
+
 #endif

@@ -3,19 +3,20 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from halfhash._files import StrPath
 from halfhash.bindings import Model, check_model, load
-from halfhash.export._blob import blob_of, is_half_only
+from halfhash.export._blob import blob_of, is_half_only, takes_pixels
 from halfhash.export._cross import linking
 from halfhash.export._cross.compiler import Compiler, find_compiler
-from halfhash.export._cross.harness import SUFFIXES, harness_data, link_harness
+from halfhash.export._cross.harness import SUFFIXES, has_room_for_frame, harness_data, link_harness
 from halfhash.export._cross.objects import sections
 from halfhash.export._cross.targets import choose_float_abi, find_target
 from halfhash.export._folders import check_folder, write_folder
-from halfhash.export._runtime import HEADERS, RUNTIME
+from halfhash.export._runtime import ALL_MODULES, RUNTIME, headers_of, modules_for
 from halfhash.export._templates import render
 
 # Every output has "halfhash" in its name, so that none clashes with a file of the user's.
@@ -59,8 +60,9 @@ def build(
     Parameters
     ----------
     model : Model or None
-        A model of HALF bits alone leaves the other kinds out of the library. None gives the full
-        library, and a harness that times the bundled sift-256.
+        A model of HALF bits alone leaves the other kinds out of the library, and only a pixel
+        model brings `halfhash_extract`. None gives the full library, and a harness that times the
+        bundled sift-256.
     path : str or path
     target : str
         Such as "android-arm64" or "cortex-m4". `halfhash build --list` shows them all.
@@ -83,17 +85,25 @@ def build(
     compiler = find_compiler(chosen, cc, float_abi)
     half_only = model is not None and is_half_only(model._spec)
     defines = ["-DHALFHASH_HALF_ONLY"] if half_only else []
+    modules = ALL_MODULES if model is None else modules_for(model._spec)
 
     with tempfile.TemporaryDirectory() as temporary:
         stage = Path(temporary, "stage")
-        _copy_sources(stage)
-        objects = linking.compile_runtime(compiler, defines, Path(temporary, "library"))
+        _copy_sources(stage, modules)
+        objects = linking.compile_runtime(compiler, defines, Path(temporary, "library"), modules)
         flash_bytes, ram_bytes = _make_libraries(compiler, objects, stage)
         model_bytes = 0 if model is None else _write_model(model, stage)
         timed = model or load(_TIMED_WITHOUT_A_MODEL)
         harness = _make_harness(compiler, timed, None if half_only else objects, stage)
         values = {"target": chosen, "float_abi": float_abi, "half_only": half_only, "model": model}
-        note = render("cross/usage.txt.j2", harness=harness, **values)
+        note = render(
+            "cross/usage.txt.j2",
+            harness=harness,
+            extracts="keypoints" in modules,
+            takes_pixels=takes_pixels(timed._spec),
+            has_room_for_frame=has_room_for_frame(chosen),
+            **values,
+        )
         (stage / "halfhash-usage.txt").write_bytes(note)
         files = _publish(stage, folder)
 
@@ -109,14 +119,14 @@ def build(
     )
 
 
-def _copy_sources(stage: Path) -> None:
+def _copy_sources(stage: Path, modules: Sequence[str]) -> None:
     # File by file, since a copy of a read-only installation would keep its modes.
     for part in ("include", "hosted", "src", "harness"):
         for source in (RUNTIME / part).rglob("*.*"):
             copy = stage / _SOURCES / source.relative_to(RUNTIME)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
-    for header in HEADERS:
+    for header in headers_of(modules):
         shutil.copyfile(header, stage / header.name)
 
 
@@ -152,8 +162,10 @@ def _make_harness(
     # Linked elsewhere, since a linker may leave other files beside its output.
     folder = stage.parent / "harness"
     # It times a projection too, so it takes every kind whatever the model is.
-    runtime = whole_runtime or linking.compile_runtime(compiler, [], folder / "runtime")
-    linked = link_harness(compiler, runtime, data, folder)
+    modules = modules_for(model._spec)
+    objects = whole_runtime or linking.compile_runtime(compiler, [], folder / "runtime", modules)
+    runtime = [path for path in objects if path.stem in modules]
+    linked = link_harness(compiler, runtime, data, folder, takes_pixels(model._spec))
     return linked.rename(stage / linked.name).name if linked else None
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._progress import task
-from halfhash.bindings import LinearBits, Model, Rows, Spec, match, random_rows
-from halfhash.export._blob import blob_of, memory_expression
+from halfhash.bindings import LinearBits, Model, Rows, Spec, extract, match, random_rows
+from halfhash.export._blob import blob_of, memory_expression, takes_pixels
+from halfhash.export._cross import frame
 from halfhash.export._cross.compiler import Compiler, CompilerError
 from halfhash.export._cross.margin import within_margin
+from halfhash.export._cross.targets import Target
 from halfhash.export._runtime import RUNTIME
 from halfhash.export._templates import render
 
@@ -27,10 +29,16 @@ _MAX_PROJECTION_BYTES = 128 << 10, 4 << 20
 # An emulator that counts instructions matches only these.
 _CHECKED_CODES = 32
 _MAX_ROW_BYTES = 1 << 20
+# The frame is in flash. This much RAM holds the working memory, the results and the other jobs.
+_MIN_RAM_FOR_FRAME = 256 << 10
+
+
+def has_room_for_frame(target: Target) -> bool:
+    return target.board is None or target.board.ram_bytes >= _MIN_RAM_FOR_FRAME
 
 
 def link_harness(
-    compiler: Compiler, runtime: Sequence[Path], data: Path, folder: Path
+    compiler: Compiler, runtime: Sequence[Path], data: Path, folder: Path, is_for_pixels: bool
 ) -> Path | None:
     """The executable, made in `folder`, or None if it does not fit the target's board."""
     target = compiler.target
@@ -39,6 +47,14 @@ def link_harness(
     platform, link_flags = _platform(compiler, folder)
     flags = [f"-I{RUNTIME / part}" for part in ("include", "hosted", "harness")]
     flags += [] if platform == "posix" else ["-ffreestanding"]
+    if is_for_pixels and has_room_for_frame(target):
+        flags.append("-DHARNESS_PIXELS")
+    elif is_for_pixels:
+        warnings.warn(
+            f"The emulated board of {target.name} has too little RAM for a frame, so the harness "
+            "times rows alone. To time extraction, link its sources for your own board.",
+            stacklevel=4,
+        )
     sources = _HARNESS / "harness.c", _HARNESS / f"platform_{platform}.c", data
     objects = compiler.compile_all(sources, folder, *flags)
     try:
@@ -96,7 +112,15 @@ def harness_data(model: Model, ram_bytes: int | None = None) -> bytes:
         **_codes_to_match(model, _MATCHED_CODES[hosted]),
     }
     memory = {name: memory_expression(each) for name, each in specs.items()}
-    return render("harness/harness_data.c.j2", arrays=arrays, memory=memory)
+    pixels = _frame_and_results(model) if takes_pixels(spec) else None
+    return render("harness/harness_data.c.j2", arrays=arrays, memory=memory, frame=pixels)
+
+
+def _frame_and_results(model: Model) -> dict[str, NDArray[Any]]:
+    pixels = frame.textured_frame()
+    found = extract(pixels, model, frame.N_KEYPOINTS)
+    fields = np.column_stack([found.points, found.sizes, found.angles, found.strengths])
+    return {"pixels": pixels, "host_keypoints": fields, "host_keypoint_codes": found.codes}
 
 
 def _rows(model: Model, most: int, room: int) -> Rows:

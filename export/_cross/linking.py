@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from halfhash.export._cross.compiler import Compiler
-from halfhash.export._runtime import SOURCES
+from halfhash.export._runtime import ALL_MODULES, sources_of
 
 # The stack, of which the vector kernels take up to 64 KiB, and the constants. JavaScript grows it.
 WASM_MEMORY_BYTES = 192 << 10
 _WASM_STACK_BYTES = 128 << 10
 
 
-def compile_runtime(compiler: Compiler, defines: Sequence[str], folder: Path) -> list[Path]:
+def compile_runtime(
+    compiler: Compiler, defines: Sequence[str], folder: Path, modules: Sequence[str] = ALL_MODULES
+) -> list[Path]:
     # These systems get a linked library too, which exports just the calls marked HALFHASH_API.
     is_shared = compiler.target.system in ("android", "wasm")
     visibility = ["-DHALFHASH_SHARED", "-fvisibility=hidden"] if is_shared else []
-    return compiler.compile_all(SOURCES, folder, "-ffreestanding", *visibility, *defines)
+    return compiler.compile_all(
+        sources_of(modules), folder, "-ffreestanding", *visibility, *defines
+    )
 
 
 def link_android_library(compiler: Compiler, objects: Sequence[Path], output: Path) -> None:

@@ -11,13 +11,24 @@ class Form(NamedTuple):
     is_folder: bool = True
     wrong_suffixes: tuple[str, ...] = (".c", ".h", ".zip", ".aar")  # of another kind of output
     takes_package: bool = False  # as a fourth argument
+    rows_only: str | None = None  # The part of it, if any, that cannot extract keypoints.
 
 
 FORMS = {
-    "header": Form("one C file that needs no runtime", "single_files", False, (".hhm", ".bin")),
+    "header": Form(
+        "one C file that needs no runtime",
+        "single_files",
+        False,
+        (".hhm", ".bin"),
+        rows_only="The header",
+    ),
     "blob": Form("the model as the C runtime reads it", "single_files", False, (".c", ".h")),
     "c": Form("the runtime and the model, with a CMake target", "packages"),
-    "android": Form("a Gradle library module", "android", takes_package=True),
+    "android": Form(
+        "a Gradle library module", "android", takes_package=True, rows_only="The Java API"
+    ),
     "swiftpm": Form("a Swift package", "packages"),
-    "arduino": Form("an Arduino or PlatformIO library", "packages"),
+    "arduino": Form(
+        "an Arduino or PlatformIO library", "packages", rows_only="On AVR, the library"
+    ),
 }

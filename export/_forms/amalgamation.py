@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from halfhash.bindings import Model
 from halfhash.export._blob import blob_of, is_half_only, memory_expression
 from halfhash.export._forms.names import check_package_name
-from halfhash.export._runtime import MODULES, joined_header, joined_source, with_prefix
+from halfhash.export._runtime import joined_header, joined_source, modules_for, with_prefix
 from halfhash.export._templates import render
 
 
 def amalgamate(
-    model: Model, name: str, *, every_kind: bool = False, modules: Sequence[str] = MODULES
+    model: Model, name: str, *, every_kind: bool = False, modules: Sequence[str] | None = None
 ) -> dict[str, bytes]:
     """`name.h` and `name.c`. A HALF model leaves the other kinds out, unless `every_kind`.
 
-    `modules` must hold "core" and "encode", and every module that another one calls.
+    `modules` must hold "core" and "encode", and every module that another one calls. The default
+    is those that the model needs.
     """
     check_package_name(name)
     spec = model._spec
+    modules = modules or modules_for(spec)
     half_only = not every_kind and is_half_only(spec)
     blob = blob_of(spec)
     header = render(

@@ -4,9 +4,10 @@ import re
 
 from halfhash._files import StrPath
 from halfhash.bindings import Model
+from halfhash.export._blob import takes_pixels
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.amalgamation import amalgamate
-from halfhash.export._runtime import RUNTIME, with_prefix
+from halfhash.export._runtime import ROW_MODULES, RUNTIME, with_prefix
 from halfhash.export._templates import render
 
 _OS_HEADER = RUNTIME / "hosted" / "halfhash_os.h"
@@ -25,6 +26,7 @@ def write_android(model: Model, path: StrPath, name: str, package: str | None) -
     class_name = "".join(word[0].upper() + word[1:] for word in name.split("_")) + "Encoder"
     values = {
         "model": model,
+        "takes_pixels": takes_pixels(model._spec),
         "name": name,
         "package": package,
         "class_name": class_name,
@@ -42,8 +44,8 @@ def write_android(model: Model, path: StrPath, name: str, package: str | None) -
         f"src/main/java/{package.replace('.', '/')}/{class_name}.java": "Encoder.java",
     }
     files = {file: render(f"android/{source}.j2", **values) for file, source in templates.items()}
-    # A blob that is loaded at run time may be of any kind.
-    native = amalgamate(model, name, every_kind=True)
+    # A blob that is loaded at run time may be of any kind. Java has no call that takes pixels.
+    native = amalgamate(model, name, every_kind=True, modules=ROW_MODULES)
     native[f"{name}_os.h"] = with_prefix(_OS_HEADER.read_bytes(), name)
     native["java-natives.c"] = with_prefix(render("android/java-natives.c"), name)
     write_folder(path, files | {f"src/main/cpp/{file}": text for file, text in native.items()})

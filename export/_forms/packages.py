@@ -4,6 +4,7 @@ from pathlib import Path
 
 from halfhash._files import StrPath
 from halfhash.bindings import Model
+from halfhash.export._blob import takes_pixels
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.amalgamation import amalgamate
 from halfhash.export._forms.single_files import INPUT_TYPES, header_of
@@ -44,5 +45,10 @@ def write_arduino(model: Model, path: StrPath, name: str) -> None:
 
 def _render_files(form: str, paths: list[str], model: Model, name: str) -> dict[str, bytes]:
     """A package's files, each from the template of its own name in the folder `form`."""
-    values = {"model": model, "name": name, "NAME": name.upper()}
+    values = {
+        "model": model,
+        "name": name,
+        "NAME": name.upper(),
+        "takes_pixels": takes_pixels(model._spec),
+    }
     return {path: render(f"{form}/{Path(path).name}.j2", **values) for path in paths}

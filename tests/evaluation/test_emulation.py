@@ -88,28 +88,25 @@ def test_the_header_takes_at_most_1600_instructions_on_cortex_m4(counts_on_m4):
     assert 256 <= counts_on_m4["header"] <= 1600
 
 
-def test_an_instruction_that_qemu_cancels_is_not_counted():
-    def line(address):
-        return b"Trace 0: 0x7f00 [00000020/%08x/00000020/ff000201] \n" % address
-
-    stopped = b"Stopped execution of TB chain before 0x7f00 [00000014] \n"
-    chunks = [line(0x110) + line(0x10) + line(0x14), stopped + line(0x14), line(0x120) + line(0x20)]
-    assert emulation.count_between(chunks, 0x10, 0x20) == [3]
+def translation(length):
+    return b"OP:\n ld_i32 tmp0,env\n" + b"\n ---- 00000010 00000000\n mov_i32 r0,r1\n" * length
 
 
-@pytest.mark.parametrize(
-    ("version", "target", "flag"),
-    [
-        ("8.0.5", "linux-arm64", "-singlestep"),
-        ("8.0.5", "cortex-m4", "-singlestep"),
-        ("8.1.0", "linux-arm64", "-one-insn-per-tb"),
-        ("10.0.2", "cortex-m4", "tcg,one-insn-per-tb=on"),
-    ],
-)
-def test_each_qemu_gets_its_own_flag(tmp_path, monkeypatch, version, target, flag):
-    fake = tmp_path / TARGETS[target].emulator[0]
-    fake.write_text(f"#!/bin/sh\necho QEMU emulator version {version}\n")
-    fake.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    command = emulation.emulator_command(TARGETS[target])
-    assert [word for word in command[1:] if "step" in word or "insn" in word] == [flag]
+def block(host, address):
+    return b"Trace 0: 0x%x [00000020/%08x/00000020/ff000200] \n" % (host, address)
+
+
+def test_a_block_that_qemu_cancels_is_not_counted():
+    stopped = b"Stopped execution of TB chain before 0xb0 [00000014] \n"
+    chunks = [
+        translation(9) + block(0x90, 0x110) + translation(2) + block(0xA0, 0x10) + translation(5),
+        block(0xB0, 0x14) + stopped + block(0xB0, 0x14) + block(0xB0, 0x14),
+        translation(3) + block(0xC0, 0x20),
+    ]
+    assert emulation.count_between(chunks, 0x10, 0x20) == [2 + 5 + 5]
+
+
+def test_a_block_that_qemu_translates_again_has_its_last_length():
+    log = translation(400) + translation(200) + block(0xA0, 0x10)
+    log += translation(7) + block(0xA0, 0x14) + translation(1) + block(0xC0, 0x20)
+    assert emulation.count_between([log], 0x10, 0x20) == [200 + 7]

@@ -197,7 +197,7 @@ uint32_t halfhash_extra(void) { return halfhash_crc32(); }
     monkeypatch.setattr(_runtime, "RUNTIME", runtime)
     monkeypatch.setattr(_runtime, "HEADERS", sorted(runtime.glob("include/*.h")))
     assert b"plain_extra(" not in amalgamate(MODELS["max"], "plain")["plain.h"]
-    modules = [*_runtime.MODULES, "extra"]
+    modules = [*_runtime.ROW_MODULES, "extra"]
     for file, text in amalgamate(MODELS["max"], "extra", modules=modules).items():
         (tmp_path / file).write_bytes(text)
     main = (

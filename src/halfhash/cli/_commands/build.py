@@ -68,6 +68,9 @@ def build(
     share = f", of which the model takes {built.model_bytes:,}" if model else ""
     fields = {
         "Kinds": "HALF alone" if built.half_only else "all",
+        "Extraction": "halfhash_extract"
+        if output / "halfhash_keypoints.h" in built.files
+        else None,
         "Float ABI": built.float_abi,
         "Flash": f"up to {plural(built.flash_bytes, 'byte')}{share}",
         "Static RAM": plural(built.ram_bytes, "byte"),

@@ -15,7 +15,12 @@ from halfhash.export import Target, build, find_target
 
 _COUNTING_ENV = {"HALFHASH_COUNTED": "1"}
 _CHUNK_BYTES = 1 << 20
-_ONE_INSN_VERSION = 8, 1  # the QEMU in which -singlestep became one-insn-per-tb
+# The log's entries: a block's translation, with a line of dashes for each instruction in it; a run
+# of a block; and the cancelling of a run that was just logged, when a host timer interrupts QEMU.
+_ENTRY = re.compile(
+    rb"^(?:Trace \d+: (\w+) \[\w+/(\w+)/|(OP:)|( ---- )|Stopped execution of TB chain before (\w+))",
+    re.MULTILINE,
+)
 
 
 def count_instructions(model: Model, target: str) -> DeviceReport:
@@ -41,7 +46,7 @@ def count_instructions(model: Model, target: str) -> DeviceReport:
         with task("Counting instructions", 1):
             counts = trace(command, harness, fields["begin"], fields["end"])
     jobs = [kernel[job] for kernel in fields["kernels"] for job in JOBS if job in kernel]
-    if len(counts) != 1 + len(jobs):
+    if len(counts) != 1 + len(jobs) or not all(counts):
         raise OSError(f"The log of {command[0]} lacks the harness's marks. Try another QEMU.")
     for job, count in zip(jobs, counts[1:], strict=True):
         # The first count is of a job that does nothing.
@@ -50,7 +55,7 @@ def count_instructions(model: Model, target: str) -> DeviceReport:
 
 
 def emulator_command(target: Target) -> list[str]:
-    """Return the QEMU command that single-steps a program, whose path is to be appended."""
+    """Return the QEMU command that runs a program, whose path is to be appended."""
     on_a_device = f"run the harness from `halfhash build --target {target.name}` on a device"
     if not target.emulator:
         raise ValueError(
@@ -63,21 +68,18 @@ def emulator_command(target: Target) -> list[str]:
             f"{target.name} runs under {name}, which is not installed. Install QEMU (on Debian and "
             f"Ubuntu, the package {target.emulator_package}), or {on_a_device}."
         )
-    is_new = _version(program) >= _ONE_INSN_VERSION
     if target.system == "cortex-m":
-        step = ["-accel", "tcg,one-insn-per-tb=on"] if is_new else ["-singlestep"]
         options += ["-display", "none", "-serial", "none", "-monitor", "none"]
         options += ["-semihosting-config", "enable=on,arg=#", "-kernel"]
-    else:
-        step = ["-one-insn-per-tb" if is_new else "-singlestep"]
-        options += ["-cpu", "max"] if target.architecture == "x86_64" else []  # for AVX2
-    return [program, *step, *options]
+    elif target.architecture == "x86_64":
+        options += ["-cpu", "max"]  # for AVX2
+    return [program, *options]
 
 
 def trace(command: Sequence[str], program: Path, begin: int, end: int) -> list[int]:
     """Count the instructions that `program` executes on each pass from `begin` to `end`."""
     with subprocess.Popen(
-        [command[0], "-d", "exec,nochain", *command[1:], program],
+        [command[0], "-d", "op,exec,nochain", *command[1:], program],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -94,21 +96,32 @@ def trace(command: Sequence[str], program: Path, begin: int, end: int) -> list[i
 
 
 def count_between(chunks: Iterable[bytes], begin: int, end: int) -> list[int]:
-    """The log comes in chunks of whole lines, each like `Trace 0: HOST [BASE/ADDRESS/...]`."""
-    marks = re.compile(rb"\[\w+/0*(?:(%x)|%x)/" % (begin, end))
+    """Add up the lengths of the blocks that ran. The log comes in chunks of whole lines.
+
+    QEMU translates a block just before its first run, and names it by its place in the host's
+    memory. Stepping one instruction at a time gives the same counts from a far longer log.
+    """
+    lengths: dict[bytes, int] = {}
     counts: list[int] = []
-    executed, begun = 0, None
+    executed, translated, begun = 0, 0, None
     for chunk in chunks:
-        start = 0
-        for mark in marks.finditer(chunk):
-            executed += _count_executed(chunk[start : mark.end()])
-            start = mark.end()
-            if mark[1]:
-                begun = executed
-            elif begun is not None:
-                counts.append(executed - begun)
-                begun = None
-        executed += _count_executed(chunk[start:])
+        for block, address, is_new, is_instruction, cancelled in _ENTRY.findall(chunk):
+            if block:
+                if translated:
+                    lengths[block], translated = translated, 0
+                place = int(address, 16)
+                if place == begin:
+                    begun = executed
+                elif place == end and begun is not None:
+                    counts.append(executed - begun)
+                    begun = None
+                executed += lengths.get(block, 0)
+            elif is_instruction:
+                translated += 1
+            elif is_new:
+                translated = 0
+            else:
+                executed -= lengths.get(cancelled, 0)
     return counts
 
 
@@ -126,14 +139,3 @@ def _output_of(command: Sequence[str], harness: Path) -> str:
         tail = (result.stdout + result.stderr).strip()[-500:]
         raise OSError(f"{command[0]} stopped with status {result.returncode}:\n{tail}")
     return result.stdout
-
-
-def _count_executed(lines: bytes) -> int:
-    # When a host timer interrupts QEMU, it cancels the instruction that it has just logged.
-    return lines.count(b"Trace ") - lines.count(b"Stopped execution")
-
-
-def _version(program: str) -> tuple[int, ...]:
-    answer = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
-    found = re.search(rb"version (\d+)\.(\d+)", answer)
-    return tuple(map(int, found.groups())) if found else _ONE_INSN_VERSION

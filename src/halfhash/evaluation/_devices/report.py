@@ -3,14 +3,18 @@
 import json
 import math
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from halfhash._files import StrPath
+from halfhash.bindings import STAGES
 
 INSTRUCTIONS = "instructions"
-JOBS = ("batch", "single", "projection", "match")  # in the order that the harness runs them
+_EXTRACTION_JOBS = {stage: f"until_{stage}" for stage in STAGES}
+# In the order that the harness runs them.
+JOBS = ("batch", "single", "projection", "match", *_EXTRACTION_JOBS.values())
 _FORMAT_KEY, _FORMAT_VERSION = "halfhash_harness", 1
 _START = re.compile(rf'\{{\s*"{_FORMAT_KEY}"')
 
@@ -24,10 +28,21 @@ class Cost:
 
 
 @dataclass(frozen=True)
+class Frame:
+    """The grey frame on which the harness of a pixel model runs extraction."""
+
+    width: int
+    height: int
+    n_keypoints: int
+
+
+@dataclass(frozen=True)
 class KernelCosts:
     """One kernel's costs: per row in a batch, per single row, and per pair of codes matched.
 
     `projection` is per row of an int8 projection, or None if that did not fit on the device.
+    `until` is None without a frame. For each stage of extraction, it holds the cost of a frame up
+    to the end of that stage.
     """
 
     name: str
@@ -36,6 +51,19 @@ class KernelCosts:
     single: Cost
     projection: Cost | None
     match: Cost
+    until: dict[str, Cost] | None = field(default=None, hash=False)
+
+    @property
+    def stages(self) -> dict[str, float]:
+        """Each stage's own cost. One that is lost in the noise of the timings counts as 0."""
+        ends = {stage: cost.median for stage, cost in (self.until or {}).items()}
+        steps = pairwise([0.0, *ends.values()])
+        return {stage: max(0.0, b - a) for stage, (a, b) in zip(ends, steps, strict=True)}
+
+    @property
+    def extraction(self) -> Cost | None:
+        """The cost of a whole frame."""
+        return self.until[STAGES[-1]] if self.until else None
 
 
 @dataclass(frozen=True)
@@ -51,10 +79,16 @@ class DeviceReport:
     n_codes: int
     unit: str
     kernels: tuple[KernelCosts, ...]
+    frame: Frame | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the harness's own format, which `read_device_reports` reads back from JSON."""
         fields = asdict(self) | {"fingerprint": f"{self.fingerprint:#018x}"}
+        for kernel in fields["kernels"]:
+            until = kernel.pop("until") or {}
+            kernel.update({_EXTRACTION_JOBS[stage]: cost for stage, cost in until.items()})
+        if self.frame is None:
+            del fields["frame"]
         return {_FORMAT_KEY: _FORMAT_VERSION, "correct": True} | fields
 
 
@@ -90,7 +124,8 @@ def find_reports(text: str) -> list[dict[str, Any]]:
 
 def as_report(fields: dict[str, Any], device: str) -> DeviceReport:
     try:
-        kernels = tuple(map(_kernel, fields["kernels"]))
+        frame = _frame(fields["frame"]) if "frame" in fields else None
+        kernels = tuple(_kernel(kernel, frame is not None) for kernel in fields["kernels"])
         if not kernels:
             raise ValueError("no kernels")
         return DeviceReport(
@@ -103,6 +138,7 @@ def as_report(fields: dict[str, Any], device: str) -> DeviceReport:
             n_codes=int(fields["n_codes"]),
             unit=str(fields["unit"]),
             kernels=kernels,
+            frame=frame,
         )
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         problem = f"no field {error}" if isinstance(error, KeyError) else error
@@ -121,13 +157,18 @@ def _check_outcome(fields: dict[str, Any]) -> None:
         raise ValueError(f"The harness stopped with an error: {fields['error']}.")
     if fields.get("correct") is not True:
         raise ValueError(
-            "The device's codes or matches differ from the host's, so nothing was timed: "
+            "The device's results differ from the host's, so nothing was timed: "
             f"{json.dumps(fields.get('checks'))}. Build without -ffast-math, and check that the "
             "stack has room."
         )
 
 
-def _kernel(fields: dict[str, Any]) -> KernelCosts:
+def _frame(fields: dict[str, Any]) -> Frame:
+    return Frame(int(fields["width"]), int(fields["height"]), int(fields["n_keypoints"]))
+
+
+def _kernel(fields: dict[str, Any], has_frame: bool) -> KernelCosts:
+    jobs = _EXTRACTION_JOBS if has_frame else {}
     return KernelCosts(
         name=str(fields["name"]),
         search_kernel=str(fields["search_kernel"]),
@@ -135,6 +176,7 @@ def _kernel(fields: dict[str, Any]) -> KernelCosts:
         single=_cost(fields["single"]),
         projection=_cost(fields["projection"]) if fields.get("projection") else None,
         match=_cost(fields["match"]),
+        until={stage: _cost(fields[job]) for stage, job in jobs.items()} or None,
     )
 
 
