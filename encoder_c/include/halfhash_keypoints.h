@@ -58,11 +58,11 @@ typedef struct halfhash_keypoints {
 HALFHASH_API size_t halfhash_extract_size(size_t width, size_t height);
 
 /* The same or a little more as a constant expression, for a static buffer. It also serves any image
- * that is no wider and no taller. */
+ * that is no wider and no taller. The last term is the larger of two stages that share memory. */
 #define HALFHASH_EXTRACT_MEMORY(width, height)                                                     \
     (30UL * (width) * (height) / 29 + 5UL * (width) + 4800 +                                       \
-     (1UL * (width) * (height) / 16 + 6000 > 26UL * (width) ? 1UL * (width) * (height) / 16 + 8000 \
-                                                            : 26UL * (width) + 2000))
+     (1UL * (width) * (height) / 16 + 4900 > 34UL * (width) ? 1UL * (width) * (height) / 16 + 8000 \
+                                                            : 34UL * (width) + 3100))
 
 /* Finds the strongest `found->capacity` keypoints, or all if there are fewer, strongest first. A
  * smaller capacity gives the start of the same list.

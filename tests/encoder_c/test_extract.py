@@ -49,6 +49,14 @@ def test_black_and_white_patterns_overflow_nothing(machine):
     check(machine, extreme_cases())
 
 
+def test_the_contrast_of_a_cell_of_the_largest_image_fits_32_bits():
+    area = 8192**2 / np.prod(pixel_oracle.grid_shape(8192, 8192))
+    for name, image in images.extremes(112, 112).items():
+        keys = pixel_oracle.find_candidates(list(pixel_oracle.pyramid(image))).key
+        contrast = pixel_oracle.exp(keys * pixel_oracle.CONTRAST_POWER // 16).sum()
+        assert contrast / 100**2 * area < 2**32, name  # The border holds no candidate.
+
+
 @functools.cache
 def size_cases():
     # A side of 36 gives the first level, and 54 the second. Vectors span up to 64 pixels of the

@@ -60,19 +60,21 @@ def grey(rgb):
     return ((rgb[..., :3] @ np.array([77, 150, 29]) + 128) >> 8).astype(np.uint8)
 
 
-def shrink_rows(image, weights):
+def weighted_rows(image, weights):
+    """[n, tap] is a term of row n of the shrunk image."""
     n = np.arange(2 * len(image) // 3)[:, None]
     taps = (3 * n // 2 - 5 + np.arange(12)).clip(0, len(image) - 1)
-    return fits(np.einsum("nt,ntx->nx", np.where(n % 2, weights[::-1], weights), image[taps]), "u2")
+    return np.where(n % 2, weights[::-1], weights)[..., None] * image[taps]
 
 
 def pyramid(image):
     """For each level: its pixels, the same in 128ths of a grey level, and its scale."""
     pixels, scale, weights = image.astype(np.int64), 2**16, WIDE
     while 2 * min(pixels.shape) // 3 >= MIN_SIDE:
-        sums = shrink_rows(((shrink_rows(pixels, weights) + 128) >> 8).T, weights).T
-        pixels, scale, weights = (sums + 128) >> 8, scale + scale // 2, NARROW
-        yield pixels, fits(sums >> 1), scale
+        narrowed = fits(weighted_rows(pixels.T, weights).sum(axis=1).T >> 1)
+        exact = fits(((weighted_rows(narrowed, weights) + 128) >> 8).sum(axis=1))
+        pixels, scale, weights = fits((exact + 64) >> 7, np.uint8), scale + scale // 2, NARROW
+        yield pixels, exact, scale
 
 
 def neighbours(image):
