@@ -16,6 +16,14 @@ class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 
 
+def is_installed(module: str) -> bool:
+    try:
+        require(module)
+    except MissingExtraError:
+        return False
+    return True
+
+
 def require(module: str) -> Any:
     package = module.partition(".")[0]
     try:

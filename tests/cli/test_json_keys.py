@@ -19,7 +19,7 @@ def inside(parents, children):
 
 SUMMARY = f"""
     n_features n_bits n_bytes fingerprint kernel model_bytes value_range n_bits_from_method balance
-    stuck_bits {inside("kinds", "name n_bits weight_type n_factors n_anchors gamma")}
+    front_end stuck_bits {inside("kinds", "name n_bits weight_type n_factors n_anchors gamma")}
     {inside("training", "method parameters n_rows per_bit.jsd per_bit.bayes_error_bound")}"""
 TIME = "median_ns spread_ns"
 TIMING = f"""
@@ -30,11 +30,16 @@ PROMISED = {
     "demo": f"""
         method n_bits fingerprint n_training_rows n_training_photos training_seconds
         n_held_out_photos n_queries n_database {inside("files", "model header blob")}
+        {inside("files", "photo_a photo_b matches")}
+        {inside("photo_pair", "model width height n_keypoints extraction_ms n_matches n_correct")}
         {inside("scores", "name n_bytes mean_average_precision")} {inside("timing", TIMING)}""",
     "train X.npy -l y.npy -m rhalf-jsd -b 4 -o new.hhm": f"""
         path training_seconds codes_path codes {SUMMARY}""",
     "inspect model.hhm": SUMMARY,
     "encode model.hhm X.npy -o codes.npy": "path n_rows n_bits n_bytes fingerprint kernel",
+    "extract a.png phone.json -o out.npz": f"""
+        path n_keypoints n_bits n_bytes fingerprint {inside("skipped", "path reason")}
+        {inside("photos", "name path width height n_keypoints")}""",
     "match sift-64 a.png a.png": f"n_a n_b {inside('matches', 'a b distance x_a y_a x_b y_b')}",
     "evaluate sift-64 --sequences scene": f"""
         model fingerprint n_bits n_pairs {SCORE} {inside("sift root_sift", SCORE)}""",
@@ -46,6 +51,11 @@ PROMISED = {
     "build model.hhm --target cortex-m0 -o out": """
         target float_abi half_only flash_bytes ram_bytes model_bytes harness files""",
     "bench model.hhm --data X.npy": f"model fingerprint {TIMING}",
+    "bench pixels-128 --photo a.png": f"""
+        model fingerprint {TIMING} {inside("extraction", "width height n_keypoints cpu opencv")}
+        {inside("extraction.kernels", "name total_ms")}
+        {inside("extraction.kernels.stages_ms", "pyramid detect select describe encode")}
+        {inside("extraction.python extraction.peers", "name n_found total_ms")}""",
     "bench phone.json": f"""
         halfhash_harness correct device fingerprint n_features n_bits dtype n_rows n_codes unit
         {inside("kernels", "name search_kernel")}
@@ -63,6 +73,7 @@ def keys(value, prefix=""):
             yield from keys(item, f"{prefix}{key}.")
 
 
+@pytest.mark.filterwarnings("ignore:Skipped")
 @pytest.mark.parametrize(
     "command", [pytest.param(c, marks=[pytest.mark.slow] * ("--target" in c)) for c in PROMISED]
 )

@@ -16,6 +16,7 @@ from halfhash.cli._commands.demo import demo
 from halfhash.cli._commands.encode import encode
 from halfhash.cli._commands.evaluate import evaluate
 from halfhash.cli._commands.export import export
+from halfhash.cli._commands.extract import extract
 from halfhash.cli._commands.inspect import inspect
 from halfhash.cli._commands.match import match
 from halfhash.cli._commands.train import TrainCommand, train
@@ -35,6 +36,7 @@ app = typer.Typer(
 app.command()(demo)
 app.command(cls=TrainCommand)(train)
 app.command()(inspect)
+app.command()(extract)
 app.command()(encode)
 app.command()(match)
 app.command()(evaluate)

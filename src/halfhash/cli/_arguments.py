@@ -9,7 +9,7 @@ import typer
 
 from halfhash.cli._output.console import is_stdout
 
-MODEL_HELP = "A .hhm file, or the bundled sift-64, sift-128 or sift-256."
+MODEL_HELP = "A .hhm file, or the bundled pixels-128, pixels-256, sift-64, sift-128 or sift-256."
 
 ModelName = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 Jobs = Annotated[
@@ -21,6 +21,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 def plot_option(content: str) -> Any:
     return typer.Option("--plot", metavar="FILE", help=f"Draw {content}: .png, .jpg, .svg or .pdf.")
+
+
+def keypoints_option(meaning: str) -> Any:
+    return typer.Option("--keypoints", "-n", metavar="N", min=1, max=65_535, help=meaning)
 
 
 def check_stdout_is_free(as_json: bool, *outputs: Path | None) -> None:

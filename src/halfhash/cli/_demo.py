@@ -1,4 +1,4 @@
-"""The work of `halfhash demo`: train on the bundled sample, score, export and time."""
+"""The work of `halfhash demo`: match two photos, then train, score, export and time a model."""
 
 import time
 from dataclasses import dataclass
@@ -11,12 +11,20 @@ from sklearn.metrics import euclidean_distances, label_ranking_average_precision
 from halfhash import export, trainer
 from halfhash._files import StrPath, check_output, make_folder, together
 from halfhash.bindings import Model
+from halfhash.cli._demo_photos import PhotoPair, match_sample_photo
 from halfhash.data import load_sample
 from halfhash.evaluation import CodingTime, coding_time, retrieval
 from halfhash.trainer import DEFAULT_METHOD
 
 _N_BITS = 128
-_FILE_NAMES = {"model": "sift.hhm", "header": "sift.h", "blob": "sift.bin"}
+_FILE_NAMES = {
+    "model": "sift.hhm",
+    "header": "sift.h",
+    "blob": "sift.bin",
+    "photo_a": "a.jpg",
+    "photo_b": "b.jpg",
+    "matches": "matches.png",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Demo:
     scores: tuple[Score, ...]
     files: dict[str, str]
     timing: CodingTime
+    photo_pair: PhotoPair
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +81,7 @@ class Search:
 
 @together()
 def run_demo(folder: StrPath) -> Demo:
-    """Write a model, its header and its blob into `folder`, and measure its quality and speed."""
+    """Write two photos, their matches, a model, its header and its blob into `folder`."""
     files = _prepare(Path(folder))
     sample = load_sample()
     is_held_out, is_training = sample.held_out, ~sample.held_out
@@ -109,6 +118,7 @@ def run_demo(folder: StrPath) -> Demo:
         scores=scores,
         files=files,
         timing=coding_time(model, sample.descriptors),
+        photo_pair=match_sample_photo(files["photo_a"], files["photo_b"], files["matches"]),
     )
 
 

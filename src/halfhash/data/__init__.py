@@ -8,6 +8,11 @@ from halfhash.data._formats.arrays import Rows as Rows
 from halfhash.data._formats.arrays import split_key as split_key
 from halfhash.data._formats.colmap import COLMAP_SUFFIXES as COLMAP_SUFFIXES
 from halfhash.data._formats.image import PHOTO_SUFFIXES as PHOTO_SUFFIXES
+from halfhash.data._keypoint_files import KEYPOINT_SUFFIXES as KEYPOINT_SUFFIXES
+from halfhash.data._keypoint_files import PhotoKeypoints as PhotoKeypoints
+from halfhash.data._keypoint_files import check_keypoints_output as check_keypoints_output
+from halfhash.data._keypoint_files import photo_names as photo_names
+from halfhash.data._keypoint_files import save_keypoints as save_keypoints
 from halfhash.data._keypoints import MAX_SIDE as MAX_SIDE
 from halfhash.data._keypoints import SIFT_FEATURES as SIFT_FEATURES
 from halfhash.data._keypoints import detect_sift as detect_sift
@@ -18,6 +23,7 @@ from halfhash.data._read import READERS as READERS
 from halfhash.data._read import open_rows as open_rows
 from halfhash.data._read import read
 from halfhash.data._sample import SAMPLE_FILE as SAMPLE_FILE
+from halfhash.data._sample import SAMPLE_PHOTO as SAMPLE_PHOTO
 from halfhash.data._sample import Sample as Sample
 from halfhash.data._sample import load_sample as load_sample
 from halfhash.data._tracks.from_colmap import tracks_from_colmap

@@ -1,4 +1,4 @@
-"""The bundled sample of real SIFT tracks. sample/CREDITS.md names its photos."""
+"""The bundled sample of real SIFT tracks, and one photo. sample/CREDITS.md has their credits."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SAMPLE_FILE = "sift_tracks.npz"
+SAMPLE_PHOTO = Path(__file__).parent / "sample" / "mountains.jpg"
 
 
 @dataclass(frozen=True, eq=False)

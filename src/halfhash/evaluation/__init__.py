@@ -9,19 +9,26 @@ from halfhash.evaluation._devices.report import INSTRUCTIONS as INSTRUCTIONS
 from halfhash.evaluation._devices.report import Cost as Cost
 from halfhash.evaluation._devices.report import DeviceReport, read_device_reports
 from halfhash.evaluation._devices.report import KernelCosts as KernelCosts
+from halfhash.evaluation._extraction_time import ExtractionTime, extraction_time
+from halfhash.evaluation._extraction_time import time_extraction as time_extraction
 from halfhash.evaluation._matches import Matches, match_files
 from halfhash.evaluation._matches import check_matches_output as check_matches_output
+from halfhash.evaluation._matches import match_images as match_images
 from halfhash.evaluation._plots.devices import plot_devices
+from halfhash.evaluation._plots.figures import check_picture_output as check_picture_output
 from halfhash.evaluation._plots.figures import check_plot_output as check_plot_output
 from halfhash.evaluation._plots.figures import new_figure as new_figure
+from halfhash.evaluation._plots.photos import Panel as Panel
+from halfhash.evaluation._plots.photos import draw_keypoints as draw_keypoints
 from halfhash.evaluation._plots.quality import plot_quality
+from halfhash.evaluation._scores.image_pairs import TOLERANCE_PIXELS as TOLERANCE_PIXELS
 from halfhash.evaluation._scores.image_pairs import Pair as Pair
 from halfhash.evaluation._scores.image_pairs import Search as Search
 from halfhash.evaluation._scores.image_pairs import View as View
 from halfhash.evaluation._scores.image_pairs import score_pairs as score_pairs
 from halfhash.evaluation._scores.matching import N_KEYPOINTS as N_KEYPOINTS
 from halfhash.evaluation._scores.matching import Matching, matching, read_sequences
-from halfhash.evaluation._scores.matching import check_takes_sift as check_takes_sift
+from halfhash.evaluation._scores.matching import check_takes_photos as check_takes_photos
 from halfhash.evaluation._scores.neighbors import true_neighbors
 from halfhash.evaluation._scores.retrieval import Codes as Codes
 from halfhash.evaluation._scores.retrieval import Retrieval, retrieval
@@ -39,12 +46,14 @@ from halfhash.evaluation._timing import cpu_name as cpu_name
 __all__ = [
     "CodingTime",
     "DeviceReport",
+    "ExtractionTime",
     "Matches",
     "Matching",
     "Retrieval",
     "Summary",
     "coding_time",
     "count_instructions",
+    "extraction_time",
     "match_files",
     "matching",
     "plot_devices",

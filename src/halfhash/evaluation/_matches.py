@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, check_output, replacing
-from halfhash._photos import Image, read_grey
-from halfhash.bindings import Model, check_model, match
-from halfhash.data import READERS, detect_sift, read, shrink_for_sift, split_key
-from halfhash.evaluation._plots.figures import check_plot_output
-from halfhash.evaluation._plots.matches import draw_matches
-from halfhash.evaluation._scores.matching import check_takes_sift
+from halfhash._photos import Image, read_grey, read_photo, shrink
+from halfhash.bindings import Model, check_model, extract, match
+from halfhash.data import MAX_SIDE, READERS, detect_sift, read, shrink_for_sift, split_key
+from halfhash.evaluation._plots.figures import check_picture_output
+from halfhash.evaluation._plots.photos import Panel, draw_matches
+from halfhash.evaluation._scores.matching import N_KEYPOINTS, check_takes_photos
 
 Points = NDArray[np.float64]
 
@@ -78,14 +78,21 @@ class Matches:
 
     def plot(self, path: StrPath) -> None:
         """Draw the matches on the two photos, into a .png, .jpg, .svg or .pdf file."""
-        check_plot_output(path)
-        images, relative_points = [], []
-        for photo, points in zip(self._photos, (self.points_a, self.points_b), strict=True):
-            if photo is None or points is None:
-                raise ValueError("Descriptor files have no picture to draw on. Give two photos.")
-            images.append(photo.image)
-            relative_points.append((points + 0.5) / photo.size)
-        draw_matches(path, images, relative_points)
+        check_picture_output(path)
+        a, b = self._photos
+        if a is None or b is None or self.points_a is None or self.points_b is None:
+            raise ValueError("Descriptor files have no picture to draw on. Give two photos.")
+        panels = [Panel(photo.image, photo.size) for photo in (a, b)]
+        draw_matches(path, panels, [self.points_a, self.points_b])
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """A file of descriptors has only codes."""
+
+    codes: NDArray[np.uint8]
+    points: Points | None = None
+    photo: _Photo | None = None
 
 
 def match_files(
@@ -96,33 +103,32 @@ def match_files(
     ratio: float | None = 0.8,
     mutual: bool = True,
     max_distance: int | None = None,
+    n_keypoints: int | None = None,
 ) -> Matches:
     """Encode and match two photos, or two files that `halfhash.data.read` reads.
 
-    SIFT is extracted from a photo once it is shrunk to 1,024 pixels on its longer side. A blank
-    photo gives no matches. The options are those of `halfhash.match`.
+    A pixel model takes a photo at full size. For any other, OpenCV's SIFT is extracted once the
+    photo is shrunk to 1,024 pixels on its longer side. A blank photo gives no matches.
+
+    `n_keypoints` keeps each photo's strongest. The default is 2,000 for a pixel model, and all of
+    SIFT's. The other options are those of `halfhash.match`.
 
     Examples
     --------
-    >>> matches = match_files(halfhash.load("sift-256"), "a.jpg", "b.jpg")
+    >>> matches = match_files(halfhash.load("pixels-256"), "a.jpg", "b.jpg")
     >>> homography, inliers = cv2.findHomography(matches.points_a, matches.points_b, cv2.RANSAC)
     >>> matches.plot("matches.png")
     """
     check_model(model)
-    codes_a, points_a, photo_a = _encode_file(model, a)
-    codes_b, points_b, photo_b = _encode_file(model, b)
-    pairs, distances = match(
-        codes_a, codes_b, ratio, mutual, max_distance=max_distance, return_distances=True
-    )
-    return Matches(
-        pairs,
-        distances,
-        None if points_a is None else points_a[pairs[:, 0]],
-        None if points_b is None else points_b[pairs[:, 1]],
-        len(codes_a),
-        len(codes_b),
-        (photo_a, photo_b),
-    )
+    if n_keypoints is not None and n_keypoints < 1:
+        raise ValueError(f"n_keypoints is {n_keypoints}. Give 1 or more, or None for the default.")
+    first, second = (_encode_file(model, source, n_keypoints) for source in (a, b))
+    return _match(first, second, ratio=ratio, mutual=mutual, max_distance=max_distance)
+
+
+def match_images(model: Model, a: Image, b: Image) -> Matches:
+    """As `match_files` with its defaults, for a pixel model and two grey or RGB arrays."""
+    return _match(_extract(model, a, N_KEYPOINTS), _extract(model, b, N_KEYPOINTS))
 
 
 def check_matches_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
@@ -132,21 +138,40 @@ def check_matches_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         raise ValueError(f"Cannot write {path}: matches are written as .csv, .npz or .npy.")
 
 
-def _encode_file(
-    model: Model, source: StrPath
-) -> tuple[NDArray[np.uint8], Points | None, _Photo | None]:
+def _match(a: _Side, b: _Side, **rules: Any) -> Matches:
+    pairs, distances = match(a.codes, b.codes, **rules, return_distances=True)
+    return Matches(
+        pairs,
+        distances,
+        None if a.points is None else a.points[pairs[:, 0]],
+        None if b.points is None else b.points[pairs[:, 1]],
+        len(a.codes),
+        len(b.codes),
+        (a.photo, b.photo),
+    )
+
+
+def _encode_file(model: Model, source: StrPath, n_keypoints: int | None) -> _Side:
     file = split_key(source)[0]
     # `read` has the right error message for a folder or a missing file.
     if file.suffix.lower() in READERS or file.is_dir() or not file.exists():
         rows = read(source)
         try:
-            return np.atleast_2d(model.encode(rows)), None, None
+            return _Side(np.atleast_2d(model.encode(rows)))
         except ValueError as error:
             raise ValueError(f"Cannot encode {source}: {error}") from None
+    if model._front_end:
+        return _extract(model, read_photo(source), n_keypoints or N_KEYPOINTS)
     image = read_grey(source)
     photo = _Photo(shrink_for_sift(image), image.shape[::-1])
-    check_takes_sift(model)
-    keypoints = detect_sift(photo.image)
+    check_takes_photos(model)
+    keypoints = detect_sift(photo.image)[:n_keypoints]
     # Pixel centres have whole coordinates, so scaling is about the corner at -0.5.
     points = (keypoints.points + 0.5) * photo.size / photo.image.shape[::-1] - 0.5
-    return model.encode(keypoints.descriptors), points, photo
+    return _Side(model.encode(keypoints.descriptors), points, photo)
+
+
+def _extract(model: Model, image: Image, n_keypoints: int) -> _Side:
+    found = extract(image, model, n_keypoints)
+    photo = _Photo(shrink(image, MAX_SIDE), image.shape[1::-1])
+    return _Side(found.codes, found.points.astype(np.float64), photo)

@@ -42,6 +42,8 @@ class Summary:
         For `lsh-jsd` and similar methods, how many bits are learned and not random projections.
     balance, stuck_bits
         Each bit's share of ones, and the bits whose share is 0 or 1. None for a blob with no `X`.
+    front_end
+        "pixels" for a model that `halfhash.extract` takes, and None for one of other rows.
     """
 
     n_features: int
@@ -56,6 +58,7 @@ class Summary:
     n_bits_from_method: int | None
     balance: tuple[float, ...] | None
     stuck_bits: tuple[int, ...] | None
+    front_end: str | None = None
 
 
 def summary(model: Model, X: ArrayLike | None = None) -> Summary:
@@ -85,6 +88,7 @@ def summary(model: Model, X: ArrayLike | None = None) -> Summary:
         n_bits_from_method=sum(per_bit["from_method"]) if "from_method" in per_bit else None,
         balance=balance and tuple(balance),
         stuck_bits=balance and tuple(bit for bit, share in enumerate(balance) if share in (0, 1)),
+        front_end=spec.front_end,
     )
 
 

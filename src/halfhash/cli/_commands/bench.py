@@ -1,6 +1,6 @@
 """`halfhash bench`"""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,14 +8,20 @@ import typer
 
 import halfhash
 from halfhash._progress import task
-from halfhash.cli._arguments import Json, error_context, plot_option
+from halfhash.cli._arguments import Json, error_context, keypoints_option, plot_option
 from halfhash.cli._output.console import plural, print_json, print_json_by_model, print_written
-from halfhash.cli._output.timings import print_comparison, print_legend, print_timing
+from halfhash.cli._output.timings import (
+    print_comparison,
+    print_extraction,
+    print_legend,
+    print_timing,
+)
 
 if TYPE_CHECKING:
     from halfhash.evaluation import DeviceReport
 
 _DEFAULT_MODEL = "sift-256"
+_DEFAULT_PIXEL_MODEL = "pixels-256"
 
 
 def bench(
@@ -32,6 +38,15 @@ def bench(
             "--data", metavar="DATA", help="Time these rows, in their type, and not random ones."
         ),
     ] = None,
+    photo: Annotated[
+        Path | None,
+        typer.Option(
+            "--photo", metavar="PHOTO", help="Time a pixel model on this, not on the bundled photo."
+        ),
+    ] = None,
+    n_keypoints: Annotated[
+        int | None, keypoints_option("The most to find in the photo. The default is 2,000.")
+    ] = None,
     target: Annotated[
         str | None,
         typer.Option(
@@ -41,18 +56,21 @@ def bench(
     plot: Annotated[Path | None, plot_option("a target's counts, or reports")] = None,
     as_json: Json = False,
 ) -> None:
-    """Time encoding beside a projection of the same size.
+    """Time extraction beside ORB, and encoding beside a projection.
 
     It times each kernel of this CPU, counts instructions for a --target, or shows the reports
     that the harness printed on devices.
     """
-    names = model_names or [_DEFAULT_MODEL]
+    wants_extraction = photo is not None or n_keypoints is not None
+    names = model_names or [_DEFAULT_PIXEL_MODEL if wants_extraction else _DEFAULT_MODEL]
     files = [name for name in names if name.lower().endswith(".json")]
     if not files and target is None:
         if plot:
             raise ValueError("--plot draws devices. Give it --target, or .json reports.")
-        _bench_here(names, data, as_json)
+        _bench_here(names, data, photo, n_keypoints, as_json)
         return
+    if wants_extraction:
+        raise ValueError("--photo and --keypoints are for this CPU alone. Leave them out.")
     if data is not None:
         raise ValueError(
             "--data is for this CPU alone: the harness has its own rows. Leave it out."
@@ -90,9 +108,21 @@ def _count_instructions(names: list[str], target: str) -> list["DeviceReport"]:
     ]
 
 
-def _bench_here(names: list[str], data: str | None, as_json: bool) -> None:
+def _bench_here(
+    names: list[str], data: str | None, photo: Path | None, n_keypoints: int | None, as_json: bool
+) -> None:
     models = {name: halfhash.load(name) for name in names}
+    if (photo or n_keypoints) and not any(model._front_end for model in models.values()):
+        raise ValueError(
+            f"--photo and --keypoints need a pixel model. Name one, such as {_DEFAULT_PIXEL_MODEL}."
+        )
     rows = None if data is None else halfhash.data.read(data)
+    count = n_keypoints or halfhash.evaluation.N_KEYPOINTS
+    extractions = {
+        name: halfhash.evaluation.extraction_time(model, photo, count)
+        for name, model in models.items()
+        if model._front_end
+    }
     timings = {}
     with task("Timing", len(models)) as advance:
         for name, model in models.items():
@@ -100,8 +130,12 @@ def _bench_here(names: list[str], data: str | None, as_json: bool) -> None:
                 timings[name] = halfhash.evaluation.coding_time(model, rows)
             advance(1)
     if as_json:
-        print_json_by_model(models, timings)
+        extra = {name: asdict(extraction) for name, extraction in extractions.items()}
+        fields = {name: asdict(t) | {"extraction": extra.get(name)} for name, t in timings.items()}
+        print_json_by_model(models, fields)
         return
+    for name, extraction in extractions.items():
+        print_extraction(name, extraction)
     for name, timing in timings.items():
         print_timing(name, timing)
     if len(models) > 1:

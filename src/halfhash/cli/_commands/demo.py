@@ -21,6 +21,9 @@ _USES = {
     "model": "the model, for halfhash.load and the other commands",
     "header": "C that stands alone: include it and call sift_encode_u8(x, code)",
     "blob": "the blob, for the C runtime",
+    "photo_a": "the photo, by Aitzol Berasategi (CC BY 4.0)",
+    "photo_b": "the second view",
+    "matches": "their matches, as `halfhash match pixels-256 A B --plot` draws them",
 }
 
 
@@ -30,13 +33,21 @@ def demo(
     ] = Path("halfhash-demo"),
     as_json: Json = False,
 ) -> None:
-    """Train, score, export and time a model on bundled SIFT data."""
+    """Match two photos, then train, score, export and time a model."""
     from halfhash.cli._demo import run_demo
 
     result = run_demo(output)
     if as_json:
         print_json(json_fields(result))
         return
+    pair = result.photo_pair
+    print_line(
+        f"{pair.model} found and coded {pair.n_keypoints[0]:,} keypoints in a photo of "
+        f"{pair.width} x {pair.height}, in {pair.extraction_ms:.1f} ms.\n"
+        "A second view was rendered from that photo: closer, turned, tilted and darker.\n"
+        f"Of their {pair.n_matches:,} matches, {pair.n_correct:,} are correct to 3 pixels. "
+        f"See {result.files['matches']}.\n"
+    )
     print_line(
         f"Trained {result.n_bits} bits on {result.n_training_rows:,} SIFT descriptors from "
         f"{plural(result.n_training_photos, 'photo')}, in {result.training_seconds:.1f} s."
@@ -53,5 +64,5 @@ def demo(
     print_line()
     print_timing("Coding time", result.timing)
     print_legend(result.timing)
-    print_line(f"\nWrote, with fingerprint {as_hex(result.fingerprint)}:")
+    print_line(f"\nWrote these. The trained model's fingerprint is {as_hex(result.fingerprint)}.")
     print_fields({f"  {path}": _USES[form] for form, path in result.files.items()})

@@ -58,7 +58,7 @@ def evaluate(
     distance are the relevant ones.
     """
     from halfhash import evaluation
-    from halfhash.evaluation import check_plot_output, check_takes_sift, find_pairs
+    from halfhash.evaluation import check_plot_output, check_takes_photos, find_pairs
 
     labels = {"database_labels": database_labels, "query_labels": query_labels}
     sources = [s for s in (database, queries, neighbors, *labels.values()) if s is not None]
@@ -85,7 +85,7 @@ def evaluate(
             truth = {"neighbors": _neighbors(rows, query_rows, neighbors, n_neighbors)}
         scorer = partial(evaluation.retrieval, database=rows, queries=query_rows, **truth)
     elif sequences:
-        _for_each(models, check_takes_sift, sequences)
+        _for_each(models, check_takes_photos, sequences)
         scorer = partial(evaluation.matching, sequences=evaluation.read_sequences(sequences))
 
     score = cache(scorer)

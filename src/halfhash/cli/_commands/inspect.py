@@ -56,6 +56,7 @@ def _fields(summary: "Summary") -> dict[str, object]:
     training, bits = summary.training, plural(summary.n_bits, "bit")
     fields = {
         "Input": plural(summary.n_features, "feature"),
+        "Front end": summary.front_end and f"{summary.front_end}: rows from halfhash extract",
         "Code": f"{bits} in {plural(summary.n_bytes, 'byte')}",
         "Kinds of bit": ", ".join(f"{kind.n_bits:,} {kind.name}" for kind in summary.kinds),
         **{f"{kind.name.title()} bits": _details(kind) for kind in summary.kinds},

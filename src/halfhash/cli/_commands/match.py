@@ -7,7 +7,13 @@ import typer
 
 import halfhash
 from halfhash._files import together
-from halfhash.cli._arguments import Json, ModelName, check_stdout_is_free, plot_option
+from halfhash.cli._arguments import (
+    Json,
+    ModelName,
+    check_stdout_is_free,
+    keypoints_option,
+    plot_option,
+)
 from halfhash.cli._output.console import print_json, print_line, print_table, print_written
 from halfhash.data import split_key
 
@@ -28,6 +34,10 @@ def match(
     max_distance: Annotated[
         int | None, typer.Option(metavar="N", help="Keep matches that differ in at most N bits.")
     ] = None,
+    n_keypoints: Annotated[
+        int | None,
+        keypoints_option("The most to find in a photo. The default is 2,000, or all of SIFT's."),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -38,7 +48,7 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Match two photos, or two sets of descriptors."""
-    from halfhash.evaluation import check_matches_output, check_plot_output
+    from halfhash.evaluation import check_matches_output, check_picture_output
 
     if no_ratio and ratio != _RATIO:
         raise ValueError("--no-ratio skips the test that --ratio sets. Give only one of them.")
@@ -47,7 +57,7 @@ def match(
     if output:
         check_matches_output(output, inputs)
     if plot:
-        check_plot_output(plot, inputs)
+        check_picture_output(plot, inputs)
     matches = halfhash.evaluation.match_files(
         halfhash.load(model_name),
         a,
@@ -55,6 +65,7 @@ def match(
         ratio=None if no_ratio else ratio,
         mutual=mutual,
         max_distance=max_distance,
+        n_keypoints=n_keypoints,
     )
     with together():
         if plot:

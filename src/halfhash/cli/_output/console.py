@@ -36,9 +36,11 @@ def json_fields(result: Any) -> dict[str, Any]:
 
 
 def print_json_by_model(models: Mapping[str, "Model"], results: Mapping[str, Any]) -> None:
+    """Each result is a dataclass, or its fields."""
+    fields = {name: r if isinstance(r, dict) else asdict(r) for name, r in results.items()}
     print_json(
         [
-            {"model": name, "fingerprint": as_hex(model.fingerprint), **asdict(results[name])}
+            {"model": name, "fingerprint": as_hex(model.fingerprint), **fields[name]}
             for name, model in models.items()
         ]
     )

@@ -16,10 +16,10 @@ _RADII_SHOWN = 8
 
 def print_matching(results: Mapping[str, "Matching"]) -> None:
     first = next(iter(results.values()))
+    baselines = ("SIFT", _SIFT_BYTES, first.sift), ("RootSIFT", 4 * _SIFT_BYTES, first.root_sift)
     rows = [
         *((name, -(-result.n_bits // 8), result) for name, result in results.items()),
-        ("SIFT", _SIFT_BYTES, first.sift),
-        ("RootSIFT", 4 * _SIFT_BYTES, first.root_sift),
+        *((name, size, score) for name, size, score in baselines if score),
     ]
     pairs = plural(first.n_pairs, "image pair")
     sequences = plural(len(first.by_sequence), "sequence")

@@ -1,4 +1,4 @@
-"""The tables of coding time on this CPU, for `halfhash bench` and `halfhash demo`."""
+"""The tables of time on this CPU, for `halfhash bench` and `halfhash demo`."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from halfhash.cli._output.console import print_line, print_table, print_timing_heading
 
 if TYPE_CHECKING:
-    from halfhash.evaluation import CodingTime, RowTime, Summary
+    from halfhash.evaluation import CodingTime, ExtractionTime, RowTime, Summary
 
 
 def print_timing(title: str, timing: "CodingTime") -> None:
@@ -25,6 +25,36 @@ def print_timing(title: str, timing: "CodingTime") -> None:
         ),
     )
     print_line()
+
+
+def print_extraction(title: str, timing: "ExtractionTime") -> None:
+    stages = list(timing.kernels[0].stages_ms)
+
+    def whole(milliseconds: float) -> list[str]:
+        speed_ups = (f"{peer.total_ms / milliseconds:,.2f}x" for peer in timing.peers)
+        return [f"{milliseconds:,.2f}", *speed_ups]
+
+    size = f"{timing.width:,} x {timing.height:,}"
+    print_line(f"{title}: a grey {size} photo to keypoints and codes, in ms\n")
+    calls = timing.python, *timing.peers
+    print_table(
+        ["", *map(str.title, stages), "Total", *(f"vs {peer.name}" for peer in timing.peers)],
+        [
+            *(
+                [k.name, *(f"{ms:,.2f}" for ms in k.stages_ms.values()), *whole(k.total_ms)]
+                for k in timing.kernels
+            ),
+            *([call.name, *[""] * len(stages), *whole(call.total_ms)] for call in calls),
+        ],
+    )
+    found = ", ".join(f"{call.name} {call.n_found:,}" for call in calls)
+    print_line(f"\nKeypoints found, of {timing.n_keypoints:,} asked for: {found}.")
+    print_line("Best times on one thread. Rows with stages are C calls, and others Python calls.")
+    print_line(
+        f"ORB and SIFT are those of OpenCV {timing.opencv}.\n"
+        if timing.opencv
+        else "To see ORB and SIFT beside these, install the 'vision' extra.\n"
+    )
 
 
 def print_comparison(models: Mapping[str, "Summary"], timings: Mapping[str, "CodingTime"]) -> None:

@@ -10,10 +10,15 @@ from halfhash._files import StrPath, check_output, replacing
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 
 
-def check_plot_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+def check_picture_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Check the path of a drawing on photos, which needs no matplotlib."""
     check_output(path, inputs)
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise ValueError(f"Cannot write {path}: a plot's extension is {', '.join(_SUFFIXES)}.")
+
+
+def check_plot_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    check_picture_output(path, inputs)
     require("matplotlib")
 
 

@@ -90,6 +90,8 @@ def _precision_recall(result: Matching | Retrieval) -> tuple[ArrayLike, ArrayLik
 def _draw_uncompressed(result: Matching, curves: Any, by_bits: Any, by_time: Any) -> list[Any]:
     lines = []
     for name, score, dashes in (("SIFT", result.sift, "--"), ("RootSIFT", result.root_sift, ":")):
+        if score is None:
+            continue
         style = {"color": "0.25", "linestyle": dashes, "linewidth": 1.2, "label": name}
         lines += curves.plot(RECALLS, score.precision_by_recall, **style)
         for panel in (by_bits, by_time):
