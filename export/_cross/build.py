@@ -12,7 +12,7 @@ from halfhash.bindings import Model, check_model, load
 from halfhash.export._blob import blob_of, is_half_only, takes_pixels
 from halfhash.export._cross import linking
 from halfhash.export._cross.compiler import Compiler, find_compiler
-from halfhash.export._cross.harness import SUFFIXES, has_room_for_frame, harness_data, link_harness
+from halfhash.export._cross.harness import SUFFIXES, harness_data, has_room_for_frame, link_harness
 from halfhash.export._cross.objects import sections
 from halfhash.export._cross.targets import choose_float_abi, find_target
 from halfhash.export._folders import check_folder, write_folder

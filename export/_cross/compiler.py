@@ -19,6 +19,9 @@ from halfhash.export._cross.targets import Target
 _FORMATS = {"ios": "Mach-O", "macos": "Mach-O", "windows": "COFF", "wasm": "WebAssembly"}
 # zig compiles its C library afresh, for a minute, in each new working folder. So it gets just one.
 _ZIG_FOLDER = Path(__file__).parent.parent
+# For Cortex-M, Clang unrolls loops whose length it does not know. In the keypoints module that
+# costs 4 KB of flash, and on Cortex-M4 adds instructions too, since many of those loops are short.
+_NO_RUNTIME_UNROLLING = "-mllvm", "-unroll-runtime=false"
 
 
 class CompilerError(OSError):
@@ -42,6 +45,8 @@ class Compiler:
         _run([*self.command, *words], _ZIG_FOLDER if self.is_zig else None)
 
     def compile(self, source: Path, output: Path, *flags: StrPath) -> Path:
+        if self.is_zig and self.target.system == "cortex-m" and source.stem == "keypoints":
+            flags = *_NO_RUNTIME_UNROLLING, *flags
         self.run(*self.object_flags, *flags, "-c", source, "-o", output)
         found = describe(output.read_bytes())
         needed = _FORMATS.get(self.target.system, "ELF"), self.target.architecture

@@ -19,3 +19,12 @@ def report(**changes):
         "kernels": [{"name": "neon", "search_kernel": "neon"} | kernel],
     }
     return json.dumps(fields | changes, indent=1)
+
+
+def report_with_a_frame():
+    """By chance, the run that also encodes was quicker than the one before."""
+    ends = {"pyramid": 1000, "detect": 3000, "select": 3500, "describe": 8100, "encode": 8000}
+    fields = json.loads(report(frame={"width": 320, "height": 240, "n_keypoints": 300}))
+    for stage, median in ends.items():
+        fields["kernels"][0][f"until_{stage}"] = {"median": median, "spread": 400}
+    return json.dumps(fields)

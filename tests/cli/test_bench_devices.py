@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.reports import report
+from tests.cli.reports import report, report_with_a_frame
 from tests.support import program
 
 
@@ -16,8 +16,18 @@ def test_reports_are_tabulated_and_drawn(cli):
     assert Path("devices.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_its_own_json_reads_back(cli):
-    Path("a.json").write_text(report())
+def test_a_frame_is_shown_by_stage(cli):
+    Path("camera.json").write_text(report_with_a_frame())
+    Path("rows.json").write_text(report())
+    out = " ".join(cli("bench", "camera.json", "rows.json", "--plot", "devices.svg").out.split())
+    assert out.count("A 320 x 240 frame to 300 keypoints and codes, in thousands of ns") == 1
+    assert "neon 1.0 2.0 0.5 4.6 0.0 8.0 (5%)" in out
+    assert "Describe" in Path("devices.svg").read_text()
+
+
+@pytest.mark.parametrize("text", [report(), report_with_a_frame()], ids=["rows", "frame"])
+def test_its_own_json_reads_back(cli, text):
+    Path("a.json").write_text(text)
     Path("both.json").write_text(cli("bench", "a.json", "a.json", "--json").out)
     assert cli("bench", "both.json").out == cli("bench", "a.json", "a.json").out
 
@@ -33,6 +43,7 @@ def test_its_own_json_reads_back(cli):
         (report(error="out of room"), "out of room"),
         (report(kernels=[]), "no kernels"),
         (report(kernels=[{}]), "no field 'name'"),
+        (report_with_a_frame().replace("until_select", "other"), "no field 'until_select'"),
         (report(kernels=7), "not as the harness writes it"),
         (report().replace(": 40,", ": 0,"), "a median of 0"),
     ],

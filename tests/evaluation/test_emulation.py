@@ -34,6 +34,18 @@ def test_vectors_take_a_quarter_of_the_scalar_instructions(target, kernel):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("target", "kernel", "share"), [("linux-arm64", "neon", 1 / 4), ("cortex-m55", "helium", 1)]
+)
+def test_vectors_take_a_share_of_the_scalar_instructions_for_a_frame(target, kernel, share):
+    program(TARGETS[target].emulator[0])
+    report = count_instructions(halfhash.load("pixels-256"), target)
+    kernels = {each.name: each for each in report.kernels}
+    assert kernels[kernel].extraction.median < share * kernels["scalar"].extraction.median
+    assert all(count > 0 for each in report.kernels for count in each.stages.values())
+
+
+@pytest.mark.slow
 def test_neon_saves_instructions_on_armv7():
     kernels = kernels_on("linux-armv7")
     assert kernels["neon"].batch.median < kernels["scalar"].batch.median

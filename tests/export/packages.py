@@ -29,15 +29,15 @@ static void report_pkg(void) {
 """
 
 
-def report(model, name):
+def report(model, name, n_rows=6):
     """The source of `report_NAME`, and the numbers that it prints if it is right."""
-    rows = random_rows(np.uint8, 6, model.n_features)
+    rows = random_rows(np.uint8, n_rows, model.n_features)
     near = rows[::-1].copy()
     near[:, :2] = 255 - near[:, :2]
     rows = np.vstack([rows, near])
     codes = model.encode(rows)
     oracle.assert_agrees(model._spec, rows, codes)
-    hits = oracle.match(codes[:6], codes[6:], 800, model.n_bits, True)
+    hits = oracle.match(codes[:n_rows], codes[n_rows:], 800, model.n_bits, True)
     assert hits
     source = _REPORT.replace("pkg", name).replace("PKG", name.upper())
     return (

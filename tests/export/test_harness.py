@@ -8,8 +8,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from halfhash import Model
-from halfhash.bindings import LinearBits, Spec, available_kernels
+from halfhash import Model, load
+from halfhash.bindings import STAGES, LinearBits, Spec, available_kernels
 from halfhash.evaluation import read_device_reports
 from halfhash.export._cross.harness import harness_data
 from halfhash.export._cross.margin import within_margin
@@ -25,7 +25,7 @@ INCLUDES = f"-I{RUNTIME / 'include'}", f"-I{HARNESS}"
 
 @pytest.fixture(scope="module")
 def objects():
-    sources = *(RUNTIME / "src").glob("*.c"), HARNESS / "harness.c", HARNESS / "platform_posix.c"
+    sources = *(RUNTIME / "src").glob("*.c"), HARNESS / "platform_posix.c"
     return [compiled(f"harness-{s.stem}", "clang", *FLAGS, *INCLUDES, "-c", s) for s in sources]
 
 
@@ -33,7 +33,7 @@ def objects():
 def harness(objects, tmp_path):
     def call(data, *flags, timed=False):
         (tmp_path / "data.c").write_bytes(data)
-        files = *objects, tmp_path / "data.c"
+        files = *objects, HARNESS / "harness.c", tmp_path / "data.c"
         run(program("clang"), *FLAGS, *INCLUDES, *flags, *files, "-o", tmp_path / "harness")
         environment = os.environ | ({} if timed else {"HALFHASH_COUNTED": "1"})
         result = subprocess.run(tmp_path / "harness", capture_output=True, env=environment)
@@ -126,3 +126,20 @@ def test_a_projection_too_large_for_a_board_is_left_out(harness):
     status, printed = harness(harness_data(half_model(2000, 128), ram_bytes=512 << 10))
     assert status == 0
     assert not any("projection" in kernel for kernel in printed["kernels"])
+
+
+def test_extraction_is_checked_and_timed_by_stage(harness, tmp_path):
+    status, printed = harness(harness_data(load("pixels-128")), "-DHARNESS_PIXELS", timed=True)
+    assert status == 0
+    assert {check["wrong_keypoints"] for check in printed["checks"]} == {0}
+    (report,) = read_device_reports(tmp_path / "phone.json")
+    assert printed["frame"] == {"width": 320, "height": 240, "n_keypoints": 300}
+    assert {tuple(kernel.stages) for kernel in report.kernels} == {STAGES}
+
+
+@pytest.mark.parametrize("array", [b"host_keypoints", b"host_keypoint_codes"])
+def test_one_wrong_keypoint_fails_the_run(harness, array):
+    data = with_a_bit_flipped(harness_data(load("pixels-128")), array)
+    status, printed = harness(data, "-DHARNESS_PIXELS")
+    assert (status, printed["correct"], printed["kernels"]) == (1, False, [])
+    assert {check["wrong_keypoints"] for check in printed["checks"]} == {1}

@@ -18,7 +18,8 @@ _CHUNK_BYTES = 1 << 20
 # The log's entries: a block's translation, with a line of dashes for each instruction in it; a run
 # of a block; and the cancelling of a run that was just logged, when a host timer interrupts QEMU.
 _ENTRY = re.compile(
-    rb"^(?:Trace \d+: (\w+) \[\w+/(\w+)/|(OP:)|( ---- )|Stopped execution of TB chain before (\w+))",
+    rb"^(?:Trace \d+: (\w+) \[\w+/(\w+)/|(OP:)|( ---- )"
+    rb"|Stopped execution of TB chain before (\w+))",
     re.MULTILINE,
 )
 
