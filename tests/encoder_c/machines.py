@@ -153,10 +153,11 @@ MORE_MACHINES = {
 }
 
 
-def params(machines):
+def params(machines, also_slow=()):
     """The names, with emulated machines in the slow set. The quick set keeps one with NEON."""
     slow = {name for name, m in machines.items() if m.emulator or m.build == "simde"}
     slow.discard("aarch64-dot")
+    slow.update(also_slow)
     return [pytest.param(name, marks=[pytest.mark.slow] * (name in slow)) for name in machines]
 
 

@@ -11,7 +11,16 @@ import pytest
 import halfhash
 from tests.encoder_c import blobs
 from tests.encoder_c.cache import compiled
-from tests.encoder_c.machines import DRIVER, SOURCES, STRICT, Extract, Image
+from tests.encoder_c.machines import (
+    DRIVER,
+    MACHINES,
+    SOURCES,
+    STRICT,
+    Extract,
+    Image,
+    params,
+    runner,
+)
 from tests.support import images, oracle, pixel_oracle, run
 from tests.support.models import linear_model, pixel_model
 
@@ -20,6 +29,12 @@ GREY, RGB, BGR, RGBA, BGRA, YUYV, RGB565_LE, RGB565_BE = range(8)
 MODEL = pixel_model(256)
 BLOB = MODEL.to_bytes()
 SCENE = images.clouds(83, 101)
+
+
+@pytest.fixture(params=params(MACHINES, also_slow=["sanitized-scalar"]))
+def machine(request):
+    """The portable kernels take long under sanitizers, so the quick set gives them the goldens."""
+    return runner(MACHINES[request.param])
 
 
 def case(grey, capacity=500, mask=None, model=MODEL, image=None, **options):
