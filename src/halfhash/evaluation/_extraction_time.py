@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from halfhash.bindings import (
 from halfhash.data import SAMPLE_PHOTO
 from halfhash.evaluation._scores.matching import N_KEYPOINTS
 from halfhash.evaluation._timing import cpu_name
-
-Key = TypeVar("Key")
 
 _ROUNDS = 8
 # Within a round, a call is repeated for this long.
@@ -103,12 +101,12 @@ def time_extraction(
 ) -> ExtractionTime:
     """As `extraction_time`, for a grey or RGB array."""
     kernels = available_kernels()
-    stages = {
+    stages: dict[Any, Callable[[], Any]] = {
         (kernel, stage): call
         for kernel in kernels
         for stage, call in extraction_stages(image, model, n_keypoints, kernel).items()
     }
-    own = partial(extract, image, model, n_keypoints)
+    own: Callable[[], Any] = partial(extract, image, model, n_keypoints)
     with _opencv_on_one_thread() as cv2:
         calls = {"halfhash": own, **(_peers(cv2, image, n_keypoints) if cv2 else {})}
         counts = {name: len(call()) for name, call in calls.items()}
@@ -158,7 +156,7 @@ def _peers(cv2: Any, image: Image, n_keypoints: int) -> dict[str, Callable[[], A
     return {name: partial(run, detector) for name, detector in detectors.items()}
 
 
-def _best_milliseconds(calls: Mapping[Key, Callable[[], Any]], n_rounds: int) -> dict[Key, float]:
+def _best_milliseconds(calls: Mapping[Any, Callable[[], Any]], n_rounds: int) -> dict[Any, float]:
     """The calls take turns, so that a passing load on the machine cannot favour one."""
     best = dict.fromkeys(calls, math.inf)
     with task("Timing extraction", n_rounds) as advance:

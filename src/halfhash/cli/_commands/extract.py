@@ -71,7 +71,7 @@ def extract(
         for file in photo_files(sources)
         if file.suffix.lower() not in KEYPOINT_SUFFIXES or file in sources
     ]
-    inputs = [model_name, *files, *([mask] if mask else [])]
+    inputs = [Path(model_name), *files, *([mask] if mask else [])]
     check_keypoints_output(output, inputs)
     if plot:
         halfhash.evaluation.check_picture_output(plot, inputs)
