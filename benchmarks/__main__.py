@@ -9,10 +9,11 @@ from pathlib import Path
 
 import cv2
 
+from benchmarks.accuracy import pixels as pixel_accuracy
 from benchmarks.common.limits import measure_peaks
 from benchmarks.common.reporting import DOCS, fill_page, parse_sections
 from benchmarks.page import plot, rows, tables
-from benchmarks.scaling import bsh, large_files, methods, sweep
+from benchmarks.scaling import bsh, large_files, methods, pixels, sweep
 from benchmarks.suites.cases import FASTEST
 from benchmarks.suites.run import Times, median_of_three
 from halfhash.evaluation import cpu_name
@@ -20,7 +21,7 @@ from halfhash.evaluation import cpu_name
 PAGE = DOCS / "benchmarks.md"
 # These sections have a table on the page for each kind of CPU, named for its best kernel.
 BY_KERNEL = ("encoding", "projections", "search", "sweep")
-NEED_DATA = ("encoding", "projections", "training", "methods")
+NEED_DATA = ("pixels", "pixel-accuracy", "encoding", "projections", "training", "methods")
 
 _peaks = cache(measure_peaks)
 
@@ -39,6 +40,8 @@ def _beside_peers(
 
 # Each takes the folder of data sets, and returns Markdown.
 SECTIONS: dict[str, Callable[[Path], str]] = {
+    "pixels": pixels.report,
+    "pixel-accuracy": pixel_accuracy.report,
     "encoding": partial(_beside_peers, "encoding", "not projection and not scalar", rows.encoding),
     "projections": partial(
         _beside_peers,

@@ -10,7 +10,7 @@ from halfhash import evaluation
 
 
 def benchmark(models: dict[str, halfhash.Model], folder: str) -> None:
-    sequences = evaluation.read_sequences(folder)  # Extracts SIFT once.
+    sequences = evaluation.read_sequences(folder)  # Extracts keypoints once.
     print("Descriptor    Bytes  Score  ns a row  Projection, ns")
     for name, model in models.items():
         score = evaluation.matching(model, sequences)
@@ -20,7 +20,8 @@ def benchmark(models: dict[str, halfhash.Model], folder: str) -> None:
             f"{name:12} {model.n_bytes:6} {score.mean_average_precision:6.3f}"
             f" {own.batch.median_ns:9.1f} {times.projection.batch.median_ns:15.1f}"
         )
-    print(f"{'SIFT':12} {128:6} {score.sift.mean_average_precision:6.3f}")
+    if score.sift:  # A pixel model is scored without it if OpenCV is not installed.
+        print(f"{'SIFT':12} {128:6} {score.sift.mean_average_precision:6.3f}")
     print(f"\nOne thread of {times.cpu}. The projection's BLAS is {times.blas}.")
     if times.faster_blas_kernel:
         print(f"For a faster BLAS kernel, set OPENBLAS_CORETYPE={times.faster_blas_kernel}.")
