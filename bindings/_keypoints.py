@@ -119,7 +119,8 @@ def pixel_model(model: Model | StrPath) -> Model:
     if model._front_end is None:
         raise ValueError(
             f"{name} codes rows of features, such as SIFT's, and was not trained on halfhash's own "
-            'keypoints. Use "pixels-256" or "pixels-128", or give its kind of rows to model.encode.'
+            'keypoints. Use "pixels-256" or "pixels-128", or train with extractor="pixels". '
+            "To use it as it is, give its kind of rows to model.encode."
         )
     if model._front_end != PIXELS:
         raise ValueError(f"{name} needs a front end that this halfhash lacks. Upgrade halfhash.")

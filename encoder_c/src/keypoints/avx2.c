@@ -8,6 +8,7 @@
 #define ISA(name) name##_avx2
 #define VECTOR __m256i
 
+#include "line_body.h"
 #include "vector_body.h"
 
 #undef TARGET

@@ -8,6 +8,7 @@
 #define ISA(name) name##_avx512
 #define VECTOR __m512i
 
+#include "line_body.h"
 #include "vector_body.h"
 
 #undef TARGET

@@ -7,9 +7,8 @@
 enum {
     KEYPOINTS_PATCH = 11,     /* pixels along a side of the patch that gives the angle */
     KEYPOINTS_GRID = 13,      /* samples along a side of the grid that gives the row */
-    KEYPOINTS_SPACING = 1945, /* between those samples, in 1024ths of a pixel */
+    KEYPOINTS_SPACING = 2150, /* between those samples, in 1024ths of a pixel */
     KEYPOINTS_REACH = 24,     /* No sample lies this many pixels from its keypoint. */
-    KEYPOINTS_ROOT_2 = 23,    /* in 16ths */
     /* The second harmonic's weight, in units of 2^-15. Its sine term also lacks a factor of root 2.
      */
     KEYPOINTS_SECOND_COSINE = 13107,
@@ -25,10 +24,10 @@ static const int16_t keypoints_cosines[32] = {
 /* The weight of each gradient along a side in each of 4 cells, in units of 2^-15. A cell's weights
  * add up to less than 1. Those from its first cell to its last are not 0. */
 static const int16_t keypoints_pooling[4][KEYPOINTS_GRID - 1] = {
-    {7101, 10658, 7108, 3555, 0, 0, 0, 0, 0, 0, 0, 0},
-    {0, 0, 3554, 7110, 10667, 7112, 3556, 0, 0, 0, 0, 0},
-    {0, 0, 0, 0, 0, 3556, 7112, 10667, 7110, 3554, 0, 0},
-    {0, 0, 0, 0, 0, 0, 0, 0, 3555, 7108, 10658, 7101}};
+    {5771, 9360, 6643, 3481, 0, 0, 0, 0, 0, 0, 0, 0},
+    {0, 0, 3321, 6962, 10774, 7296, 3648, 0, 0, 0, 0, 0},
+    {0, 0, 0, 0, 0, 3648, 7296, 10774, 6962, 3321, 0, 0},
+    {0, 0, 0, 0, 0, 0, 0, 0, 3481, 6643, 9360, 5771}};
 
 static inline int keypoints_first_cell(int i) { return i < 4 ? 0 : (i - 1) / 3; }
 static inline int keypoints_last_cell(int i) { return i < 8 ? (i + 1) / 3 : 3; }

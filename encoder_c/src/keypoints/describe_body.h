@@ -176,8 +176,7 @@ TARGET STEP void OP(pool_row)(const VALUES *last, const VALUES *row, VALUES *poo
             const VALUES between = OP(min)(along, left);
             EACH for (int cell = keypoints_first_cell(i); cell <= keypoints_last_cell(i); cell++) {
                 straight[cell] += OP(times)(ahead, keypoints_pooling[cell][i]);
-                diagonal[cell] +=
-                    OP(times)(between, keypoints_pooling[cell][i] * KEYPOINTS_ROOT_2 / 16);
+                diagonal[cell] += OP(times)(between, keypoints_pooling[cell][i]);
             }
         }
         EACH for (int cell = 0; cell < 4; cell++) {

@@ -42,9 +42,7 @@ TARGET static void ISA(keypoints_respond)(const int16_t *above, const int16_t *m
         const HALVES xx = AT(middle, x - 1) + AT(middle, x + 1) - twice;
         const HALVES yy = AT(above, x) + AT(below, x) - twice;
         const HALVES xy = AT(above, x - 1) - AT(above, x + 1) - AT(below, x - 1) + AT(below, x + 1);
-        ISA(simd_store_products)(
-            responses + x, (VECTOR)(xx - (HALVES)((SHORTS)yy >> KEYPOINTS_EDGE_SHIFT)),
-            (VECTOR)(yy - (HALVES)((SHORTS)xx >> KEYPOINTS_EDGE_SHIFT)), (VECTOR)((SHORTS)xy >> 2));
+        ISA(simd_store_products)(responses + x, (VECTOR)xx, (VECTOR)yy, (VECTOR)((SHORTS)xy >> 2));
     }
 }
 

@@ -32,7 +32,6 @@ enum {
 
 /* Macros, since C++ does not mix enumerations with vectors or floats. */
 #define KEYPOINTS_SUBPIXELS 64 /* steps of a place within a pixel of its level */
-#define KEYPOINTS_EDGE_SHIFT 5 /* Each curvature loses 2^-this of the other. */
 #define KEYPOINTS_TURN 32768   /* steps of an angle */
 
 /* A level is 2/3 the size of its parent. Its pixel n is a weighted sum of the parent's pixels from
@@ -40,7 +39,7 @@ enum {
  * takes the wide filter, and a level, which is blurred already, takes the narrow one. */
 enum { KEYPOINTS_WIDE, KEYPOINTS_NARROW };
 static const uint8_t keypoints_filters[2][KEYPOINTS_TAPS] = {
-    {1, 4, 12, 26, 44, 55, 51, 35, 18, 8, 2, 0}, {0, 0, 5, 20, 50, 72, 63, 34, 10, 2, 0, 0}};
+    {1, 4, 11, 26, 44, 56, 52, 35, 18, 7, 2, 0}, {0, 0, 5, 20, 50, 72, 63, 34, 10, 2, 0, 0}};
 
 static inline ptrdiff_t keypoints_first_tap(size_t n) { return (ptrdiff_t)(3 * n / 2) - 5; }
 

@@ -69,8 +69,7 @@ static void keypoints_filter_columns_portable(const int16_t *const *lines, int f
     }
 }
 
-/* Taking a little of each curvature from the other drops the weak maxima along straight edges.
- * The filter keeps neighbouring values within 2^14 of each other, and curvatures below 2^14. */
+/* The filter keeps neighbouring values within 2^14 of each other, and curvatures below 2^14. */
 static void keypoints_respond_portable(const int16_t *above, const int16_t *middle,
                                        const int16_t *below, size_t count, int32_t *responses) {
     for (size_t x = 1; x + 1 < count; x++) {
@@ -78,8 +77,7 @@ static void keypoints_respond_portable(const int16_t *above, const int16_t *midd
         const int32_t xx = middle[x - 1] - twice + middle[x + 1], yy = above[x] - twice + below[x];
         const int32_t xy =
             ((int32_t)above[x - 1] - above[x + 1] - below[x - 1] + below[x + 1]) >> 2;
-        responses[x] =
-            (xx - (yy >> KEYPOINTS_EDGE_SHIFT)) * (yy - (xx >> KEYPOINTS_EDGE_SHIFT)) - xy * xy;
+        responses[x] = xx * yy - xy * xy;
     }
 }
 

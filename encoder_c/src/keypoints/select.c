@@ -6,13 +6,13 @@
 
 enum {
     KEYPOINTS_MAX_CELLS = 512,
-    KEYPOINTS_CONTRAST_POWER =
-        12, /* Powers are in 16ths. Contrast is a sum of strengths to this one. */
-    KEYPOINTS_CONTRAST_PENALTY = 14, /* A strength is divided by the contrast to this power, */
-    KEYPOINTS_CROWDING_PENALTY = 16, /* and then by (KEYPOINTS_FIRST_RANK + rank) to this one. */
-    KEYPOINTS_FIRST_RANK = 6,
-    KEYPOINTS_KEY_OFFSET =
-        448 /* It keeps lowered keys above 0, and they stay below KEYPOINTS_KEYS. */
+    /* A strength is divided by its cell's contrast to a power, which is this many 16ths. */
+    KEYPOINTS_CONTRAST_PENALTY = 18,
+    /* It is then divided by its rank in its cell, counted from KEYPOINTS_FIRST_RANK, to a power. */
+    KEYPOINTS_CROWDING_PENALTY = 20,
+    KEYPOINTS_FIRST_RANK = 5,
+    /* A key is below 500 before these penalties, so with this added it fits KEYPOINTS_KEYS. */
+    KEYPOINTS_KEY_OFFSET = 448
 };
 
 /* The finest grid of nearly square cells. */
@@ -28,7 +28,8 @@ static void keypoints_choose_grid(keypoints_workspace *work) {
     work->grid_width = columns, work->grid_height = rows;
 }
 
-/* Puts each candidate in its cell, and sums their contrast there. The result is the mean. */
+/* Puts each candidate in its cell, and returns the cells' mean contrast. A cell's contrast is the
+ * sum of the square roots of its candidates' strengths: under 2^16 terms, each below 2^16. */
 static uint32_t keypoints_sum_contrast(keypoints_workspace *work) {
     const size_t columns = work->grid_width, n_cells = columns * work->grid_height;
     uint32_t *cells = work->cells, mean = 0;
@@ -44,7 +45,7 @@ static uint32_t keypoints_sum_contrast(keypoints_workspace *work) {
         for (; at < end && at->level == index; at++) {
             at->cell = (uint16_t)(((2u * at->y + 1) * down >> 16) * columns +
                                   ((2u * at->x + 1) * across >> 16));
-            cells[at->cell] += keypoints_exp(at->key * (uint32_t)KEYPOINTS_CONTRAST_POWER / 16);
+            cells[at->cell] += keypoints_exp(at->key / 2u);
         }
     }
     for (size_t cell = 0; cell < n_cells; cell++)
@@ -59,7 +60,7 @@ static uint64_t keypoints_smooth_row(const uint32_t *row, size_t x, size_t colum
 
 static void keypoints_discount_contrast(keypoints_workspace *work) {
     /* A share of the mean keeps the noise of a plain area from counting as contrast. */
-    const uint32_t floor = keypoints_sum_contrast(work) / 2 + 1;
+    const uint32_t floor = keypoints_sum_contrast(work) / 8 + 1;
     const size_t columns = work->grid_width, rows = work->grid_height;
     for (size_t y = 0; y < rows; y++) {
         const uint32_t *row = work->cells + y * columns;
@@ -76,7 +77,8 @@ static void keypoints_discount_contrast(keypoints_workspace *work) {
     }
     for (size_t i = 0; i < work->n_candidates; i++) {
         keypoints_candidate *at = &work->candidates[i];
-        at->key = (uint16_t)(at->key + KEYPOINTS_KEY_OFFSET - work->penalties[at->cell]);
+        const int32_t key = at->key + KEYPOINTS_KEY_OFFSET - work->penalties[at->cell];
+        at->key = (uint16_t)(key > 0 ? key : 0);
     }
 }
 

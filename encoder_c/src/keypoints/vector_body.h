@@ -1,6 +1,7 @@
-/* Every kernel, for an instruction set that has all the primitives. See simd/common.h. */
+/* Every kernel but filter_line, for an instruction set that has all the primitives. See
+ * simd/common.h. */
 #include "detect_body.h"
-#include "filter_body.h"
+#include "grey_body.h"
 #include "lanes_body.h"
 
 #include "gather_body.h"

@@ -8,6 +8,7 @@
 #define ISA(name) name##_wasm
 #define VECTOR v128_t
 
+#include "line_body.h"
 #include "vector_body.h"
 
 #undef TARGET
