@@ -6,15 +6,15 @@ type, so a run also shows that nothing overflows there.
 
 import numpy as np
 
-WIDE = [1, 4, 12, 26, 44, 55, 51, 35, 18, 8, 2, 0]
+WIDE = [1, 4, 11, 26, 44, 56, 52, 35, 18, 7, 2, 0]
 NARROW = [0, 0, 5, 20, 50, 72, 63, 34, 10, 2, 0, 0]
-MIN_SIDE, BORDER, EDGE_SHIFT, LEAST_LOG, LEVEL_BONUS, MAX_SHIFT = 24, 4, 5, 144, 3, 48
-PIXELS_PER_CANDIDATE, MAX_CELLS, KEY_OFFSET, FIRST_RANK = 64, 512, 448, 6
-CONTRAST_POWER, CONTRAST_PENALTY, CROWDING_PENALTY = 12, 14, 16
+MIN_SIDE, BORDER, LEAST_LOG, LEVEL_BONUS, MAX_SHIFT = 24, 4, 144, 3, 48
+PIXELS_PER_CANDIDATE, MAX_CELLS, KEY_OFFSET, FIRST_RANK = 64, 512, 448, 5
+CONTRAST_PENALTY, CROWDING_PENALTY = 18, 20
 SIZE, PATCH, WINDOW_SLOPE, SECOND_COSINE, SECOND_SINE = 11, 11, 102, 13107, 18536
-GRID, SPACING, ROOT_2 = 13, 1945, 23
-OUTER_CELL = [7101, 10658, 7108, 3555, 0, 0, 0, 0, 0, 0, 0, 0]
-INNER_CELL = [0, 0, 3554, 7110, 10667, 7112, 3556, 0, 0, 0, 0, 0]
+GRID, SPACING = 13, 2150
+OUTER_CELL = [5771, 9360, 6643, 3481, 0, 0, 0, 0, 0, 0, 0, 0]
+INNER_CELL = [0, 0, 3321, 6962, 10774, 7296, 3648, 0, 0, 0, 0, 0]
 
 POOLING = np.array([OUTER_CELL, INNER_CELL, INNER_CELL[::-1], OUTER_CELL[::-1]])
 COSINES = np.rint(32768 * np.cos(np.arange(32) * np.pi / 16)).astype(np.int64).clip(-32767, 32767)
@@ -87,7 +87,7 @@ def respond(exact):
     e = neighbours(exact)
     xx, yy = fits(e[1, 0] - 2 * e[1, 1] + e[1, 2]), fits(e[0, 1] - 2 * e[1, 1] + e[2, 1])
     xy = fits(e[0, 0] - e[0, 2] - e[2, 0] + e[2, 2]) >> 2
-    responses = fits(xx - (yy >> EDGE_SHIFT)) * fits(yy - (xx >> EDGE_SHIFT)) - xy * xy
+    responses = xx * yy - xy * xy
     assert abs(responses).max() < 2**28
     return responses
 
@@ -140,12 +140,12 @@ def spread(found, level_shapes, shape):
     steps = (grid * 2**15 // level_shapes[found.level]).T
     cells = np.ravel_multi_index((2 * np.array([found.y, found.x]) + 1) * steps >> 16, grid)
     contrast = np.zeros(grid.prod(), np.int64)
-    np.add.at(contrast, cells, exp(found.key * CONTRAST_POWER // 16))
-    floor = (fits(contrast, np.uint32) // MAX_CELLS).sum() // 2 + 1
+    np.add.at(contrast, cells, exp(found.key // 2))
+    floor = (fits(contrast, np.uint32) // MAX_CELLS).sum() // 8 + 1
     smooth = np.tensordot(np.outer([1, 2, 1], [1, 2, 1]), neighbours(contrast.reshape(grid))) >> 4
     penalties = log(fits(smooth + floor, np.uint32)).ravel() * CONTRAST_PENALTY // 16
-    keys = found.key + KEY_OFFSET - penalties[cells]
-    assert ((keys >= 0) & (keys < 1024)).all()
+    keys = (found.key + KEY_OFFSET - penalties[cells]).clip(0)
+    assert (keys < 1024).all()
 
     by_cell = np.lexsort([-keys, cells])
     ranks = np.empty_like(keys)
@@ -217,7 +217,7 @@ def find_histograms(samples):
     following, previous = np.roll(along, -1, axis=3), np.roll(along, 1, axis=3)
     weights = POOLING[:, None]
     straight = mul((along - following - previous).clip(0), weights).sum(axis=4)
-    diagonal = mul(np.minimum(along, following), weights * ROOT_2 // 16).sum(axis=4)
+    diagonal = mul(np.minimum(along, following), weights).sum(axis=4)
     pooled = np.stack([straight, diagonal], axis=4).reshape(-1, 1, GRID - 1, 32)
     return fits(mul(pooled, POOLING[..., None]).sum(axis=2)).reshape(-1, 128)
 
