@@ -1,6 +1,7 @@
 """Score whole pipelines, from pixels to geometry: the pixel models beside ORB and RootSIFT."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
@@ -37,20 +38,25 @@ N_ORDERS = 5
 
 
 def report(data: Path) -> str:
-    rows = []
-    for name, (n_bytes, detect) in PIPELINES.items():
-        find = cache(lambda path, detect=detect: detect(read_grey(path)))
-        score, places, corner_errors = score_flat(data / "oxford", find)
-        pose, solid_places, n_solid = score_solid(data / "solid", find)
-        within = (np.count_nonzero(corner_errors < limit) for limit in CORNER_ERRORS)
-        flat = f"{score:.3f}", f"{places:.0f}", *within
-        rows.append([name, n_bytes, *flat, f"{pose:.3f}", f"{solid_places:.0f}"])
+    with ThreadPoolExecutor() as pool:
+        rows = list(pool.map(partial(_row, data), PIPELINES))
+    n_flat, n_solid = len(find_pairs(data / "oxford")), len(list(_solid_pairs(data / "solid")))
     pairs = (f"Pairs within {limit} pixels" for limit in CORNER_ERRORS)
     heading = ["Pipeline", "Bytes", "Score", "Places", *pairs, "Pose", "Places, solid"]
     return (
         f"{markdown_table(heading, rows)}\n\n"
-        f"{len(corner_errors)} flat pairs and {n_solid} solid ones, with OpenCV {cv2.__version__}."
+        f"{n_flat} flat pairs and {n_solid} solid ones, with OpenCV {cv2.__version__}."
     )
+
+
+def _row(data: Path, name: str) -> list[object]:
+    n_bytes, detect = PIPELINES[name]
+    find = cache(lambda path: detect(read_grey(path)))
+    pose, solid_places = score_solid(data / "solid", find)
+    score, places, corner_errors = score_flat(data / "oxford", find)
+    within = (np.count_nonzero(corner_errors < limit) for limit in CORNER_ERRORS)
+    flat = f"{score:.3f}", f"{places:.0f}", *within
+    return [name, n_bytes, *flat, f"{pose:.3f}", f"{solid_places:.0f}"]
 
 
 def score_flat(sequences: Path, find: Finder) -> tuple[float, float, Array]:
@@ -69,8 +75,8 @@ def score_flat(sequences: Path, find: Finder) -> tuple[float, float, Array]:
     return score, float(np.mean(places)), np.array(errors)
 
 
-def score_solid(scenes: Path, find: Finder) -> tuple[float, float, int]:
-    """The mean pose score, the mean number of places, and the number of pairs."""
+def score_solid(scenes: Path, find: Finder) -> tuple[float, float]:
+    """The mean pose score, and the mean number of places."""
     results = [
         _score_solid_pair(find(a), find(b), *(np.loadtxt(p.with_suffix(".camera")) for p in (a, b)))
         for a, b in _solid_pairs(scenes)
@@ -78,7 +84,7 @@ def score_solid(scenes: Path, find: Finder) -> tuple[float, float, int]:
     if not results:
         raise SystemExit(f"{scenes} has no folder of NN.png and NN.camera: see docs/benchmarks.md.")
     pose, places = np.mean(results, axis=0)
-    return pose, places, len(results)
+    return pose, places
 
 
 def _solid_pairs(scenes: Path) -> Iterator[tuple[Path, Path]]:
