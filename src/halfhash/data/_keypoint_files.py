@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,8 +34,8 @@ class PhotoKeypoints:
     keypoints: Keypoints
 
 
-def check_keypoints_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    check_output(path, inputs)
+def check_keypoints_output(path: StrPath) -> None:
+    check_output(path)
     # A name with no extension, such as /dev/stdout, gets .npz.
     if Path(path).suffix.lower() not in (*KEYPOINT_SUFFIXES, ""):
         raise ValueError(f"Cannot write {path}: keypoints are written as .npz or .h5. Use one.")

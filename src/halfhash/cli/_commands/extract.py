@@ -10,7 +10,7 @@ import typer
 
 import halfhash
 from halfhash._extras import MissingExtraError
-from halfhash._files import together
+from halfhash._files import check_output, together
 from halfhash._photos import Image, read_photo
 from halfhash._progress import task
 from halfhash._threads import map_slices, thread_count
@@ -65,6 +65,7 @@ def extract(
 ) -> None:
     """Find keypoints and their codes in photos."""
     check_stdout_is_free(as_json, output)
+    check_keypoints_output(output)
     # An earlier run's output may lie among the photos.
     files = [
         file
@@ -72,7 +73,7 @@ def extract(
         if file.suffix.lower() not in KEYPOINT_SUFFIXES or file in sources
     ]
     inputs = [Path(model_name), *files, *([mask] if mask else [])]
-    check_keypoints_output(output, inputs)
+    check_output(output, inputs)
     if plot:
         halfhash.evaluation.check_picture_output(plot, inputs)
     model = pixel_model(model_name)
