@@ -68,7 +68,7 @@ def test_the_contrast_of_a_cell_of_the_largest_image_fits_32_bits():
     area = 8192**2 / np.prod(pixel_oracle.grid_shape(8192, 8192))
     for name, image in images.extremes(112, 112).items():
         keys = pixel_oracle.find_candidates(list(pixel_oracle.pyramid(image))).key
-        contrast = pixel_oracle.exp(keys * pixel_oracle.CONTRAST_POWER // 16).sum()
+        contrast = pixel_oracle.exp(keys // 2).sum()
         assert contrast / 100**2 * area < 2**32, name  # The border holds no candidate.
 
 
