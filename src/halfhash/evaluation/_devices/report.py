@@ -83,7 +83,8 @@ class DeviceReport:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the harness's own format, which `read_device_reports` reads back from JSON."""
-        fields = asdict(self) | {"fingerprint": f"{self.fingerprint:#018x}"}
+        fields = asdict(self)
+        fields["fingerprint"] = f"{self.fingerprint:#018x}"
         for kernel in fields["kernels"]:
             until = kernel.pop("until") or {}
             kernel.update({_EXTRACTION_JOBS[stage]: cost for stage, cost in until.items()})
