@@ -7,11 +7,11 @@
  * It needs VALUES (the type), LANES, STEP (the specifiers of a small function), EACH (which unrolls
  * a loop), and these keypoints_ operations:
  *   splat(value), load(p), store(p, values), min(a, b), max(a, b), abs(a)
- *   excess(a, b)              max(a - b, 0), for a and b that are not negative
  *   above(a, b)               -1 where a > b, and 0 elsewhere
  *   scale(a, b)               a * b / 2^15, rounded half up
  *   locate(source, pyramid, batch, first)
  *   load_square(source, x, y, square)   the 2 x 2 pixels at that offset from each keypoint
+ *   pool_row(last, row, pooled)   as in portable.c
  *   store_bytes(row, four)    four bytes of each lane's row */
 
 #define OP(name) ISA(keypoints_##name)
@@ -151,38 +151,6 @@ TARGET STEP void OP(sample_row)(const OP(place) * at, VALUES x, VALUES y, VALUES
         const VALUES upper = square[0] + OP(scale)(square[1] - square[0], fx);
         const VALUES lower = square[2] + OP(scale)(square[3] - square[2], fx);
         samples[i] = upper + OP(scale)(lower - upper, fy);
-    }
-}
-
-/* Splits each gradient between two rows of samples among its two nearest of 8 directions, and adds
- * it to 4 cells along the row: pooled[8 * cell + direction]. */
-TARGET STEP void OP(pool_row)(const VALUES *last, const VALUES *row, VALUES *pooled) {
-    enum { COUNT = KEYPOINTS_GRID - 1 };
-    /* The parts of each gradient along +x, +y, -x and -y. */
-    VALUES parts[COUNT][4];
-    const VALUES zero = OP(splat)(0);
-    EACH for (int i = 0; i < COUNT; i++) {
-        const VALUES falling = (row[i + 1] - last[i]) >> 1, rising = (last[i + 1] - row[i]) >> 1;
-        const VALUES gx = falling + rising, gy = falling - rising;
-        parts[i][0] = OP(max)(gx, zero), parts[i][2] = parts[i][0] - gx;
-        parts[i][1] = OP(max)(gy, zero), parts[i][3] = parts[i][1] - gy;
-    }
-    for (int axis = 0; axis < 4; axis++) {
-        VALUES straight[4], diagonal[4];
-        EACH for (int cell = 0; cell < 4; cell++) { straight[cell] = diagonal[cell] = zero; }
-        EACH for (int i = 0; i < COUNT; i++) {
-            const VALUES along = parts[i][axis], left = parts[i][(axis + 1) % 4];
-            const VALUES ahead = OP(excess)(along, left | parts[i][(axis + 3) % 4]);
-            const VALUES between = OP(min)(along, left);
-            EACH for (int cell = keypoints_first_cell(i); cell <= keypoints_last_cell(i); cell++) {
-                straight[cell] += OP(times)(ahead, keypoints_pooling[cell][i]);
-                diagonal[cell] += OP(times)(between, keypoints_pooling[cell][i]);
-            }
-        }
-        EACH for (int cell = 0; cell < 4; cell++) {
-            pooled[8 * cell + 2 * axis] = straight[cell];
-            pooled[8 * cell + 2 * axis + 1] = diagonal[cell];
-        }
     }
 }
 

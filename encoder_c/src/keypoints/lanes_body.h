@@ -28,6 +28,39 @@ TARGET INLINE VALUES ISA(keypoints_splat)(int value) {
     return zero + (int16_t)value;
 }
 
+/* Lanes cannot branch, so each gradient is offered to all 8 directions, and 6 of them get 0. */
+TARGET INLINE void ISA(keypoints_pool_row)(const VALUES *last, const VALUES *row, VALUES *pooled) {
+    enum { COUNT = KEYPOINTS_GRID - 1 };
+    /* The parts of each gradient along +x, +y, -x and -y. */
+    VALUES parts[COUNT][4];
+    const VALUES zero = ISA(keypoints_splat)(0);
+    UNROLL for (int i = 0; i < COUNT; i++) {
+        const VALUES falling = (row[i + 1] - last[i]) >> 1, rising = (last[i + 1] - row[i]) >> 1;
+        const VALUES gx = falling + rising, gy = falling - rising;
+        parts[i][0] = ISA(keypoints_max)(gx, zero), parts[i][2] = parts[i][0] - gx;
+        parts[i][1] = ISA(keypoints_max)(gy, zero), parts[i][3] = parts[i][1] - gy;
+    }
+    for (int axis = 0; axis < 4; axis++) {
+        VALUES straight[4], diagonal[4];
+        UNROLL for (int cell = 0; cell < 4; cell++) { straight[cell] = diagonal[cell] = zero; }
+        UNROLL for (int i = 0; i < COUNT; i++) {
+            const VALUES along = parts[i][axis], left = parts[i][(axis + 1) % 4];
+            const VALUES ahead = ISA(keypoints_excess)(along, left | parts[i][(axis + 3) % 4]);
+            const VALUES between = ISA(keypoints_min)(along, left);
+            UNROLL for (int cell = keypoints_first_cell(i); cell <= keypoints_last_cell(i);
+                        cell++) {
+                const VALUES weight = ISA(keypoints_splat)(keypoints_pooling[cell][i]);
+                straight[cell] += ISA(keypoints_scale)(ahead, weight);
+                diagonal[cell] += ISA(keypoints_scale)(between, weight);
+            }
+        }
+        UNROLL for (int cell = 0; cell < 4; cell++) {
+            pooled[8 * cell + 2 * axis] = straight[cell];
+            pooled[8 * cell + 2 * axis + 1] = diagonal[cell];
+        }
+    }
+}
+
 TARGET INLINE void ISA(keypoints_store_bytes)(uint8_t *row, const VALUES *four) {
     const WORDS low = (WORDS)four[0] | (WORDS)four[1] << 8,
                 high = (WORDS)four[2] | (WORDS)four[3] << 8;

@@ -115,7 +115,6 @@ STEP void keypoints_store_portable(int16_t *values, int32_t value) { *values = (
 STEP int32_t keypoints_min_portable(int32_t a, int32_t b) { return a < b ? a : b; }
 STEP int32_t keypoints_max_portable(int32_t a, int32_t b) { return a > b ? a : b; }
 STEP int32_t keypoints_abs_portable(int32_t a) { return a < 0 ? -a : a; }
-STEP int32_t keypoints_excess_portable(int32_t a, int32_t b) { return a > b ? a - b : 0; }
 STEP int32_t keypoints_above_portable(int32_t a, int32_t b) { return -(int32_t)(a > b); }
 STEP int32_t keypoints_scale_portable(int32_t a, int32_t b) { return (a * b + 16384) >> 15; }
 
@@ -132,6 +131,26 @@ STEP void keypoints_load_square_portable(const keypoints_source_portable *source
     square[1] = top[1];
     square[2] = bottom[0];
     square[3] = bottom[1];
+}
+
+/* Splits each gradient between two rows of samples among its two nearest of 8 directions, and adds
+ * it to 4 cells along the row: pooled[8 * cell + direction]. */
+STEP void keypoints_pool_row_portable(const int32_t *last, const int32_t *row, int32_t *pooled) {
+    for (int k = 0; k < 32; k++)
+        pooled[k] = 0;
+    for (int i = 0; i < KEYPOINTS_GRID - 1; i++) {
+        const int32_t falling = (row[i + 1] - last[i]) >> 1, rising = (last[i + 1] - row[i]) >> 1;
+        const int32_t gx = falling + rising, gy = falling - rising;
+        const int32_t x = keypoints_abs_portable(gx), y = keypoints_abs_portable(gy);
+        const int32_t ahead = keypoints_abs_portable(x - y), between = keypoints_min_portable(x, y);
+        const int straight = x > y ? (gx > 0 ? 0 : 4) : (gy > 0 ? 2 : 6);
+        const int diagonal = gy > 0 ? (gx > 0 ? 1 : 3) : (gx > 0 ? 7 : 5);
+        for (int cell = keypoints_first_cell(i); cell <= keypoints_last_cell(i); cell++) {
+            const int32_t weight = keypoints_pooling[cell][i];
+            pooled[8 * cell + straight] += keypoints_scale_portable(ahead, weight);
+            pooled[8 * cell + diagonal] += keypoints_scale_portable(between, weight);
+        }
+    }
 }
 
 STEP void keypoints_store_bytes_portable(uint8_t *row, const int32_t *four) {
