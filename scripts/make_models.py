@@ -27,7 +27,7 @@ N_TRIPLETS = 100_000
 SEED = 0
 
 CREDITS = """\
-# Credits for the bundled models
+## sift-64, sift-128 and sift-256
 
 A model is a list of pairs of SIFT bins to compare. It holds no pixels and no descriptors.
 `make models` chose the pairs from {rows:,} descriptors in {tracks:,} tracks, which OpenCV {opencv}
@@ -58,7 +58,7 @@ def main() -> None:
         tracks.descriptors, tracks.tracks, "half-rank", max(LENGTHS), SEED, n_triplets=N_TRIPLETS
     )
     save_prefixes(longest, "sift", LENGTHS, folder)
-    write_bytes(folder / "CREDITS.md", credits_page(photos, tracks).encode())
+    write_bytes(folder / "CREDITS-sift.md", credits_page(photos, tracks).encode())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Apps store codes, so a bundled model must give the same codes in every release."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -7,24 +8,37 @@ import pytest
 
 import halfhash
 
-FINGERPRINTS = {64: 0x35782F21AB145CE0, 128: 0x57D76658B2B4C712, 256: 0x2262BCA879515A32}
+FINGERPRINTS = {
+    "pixels-128": 0xBD66BE62362C9B07,
+    "pixels-256": 0x785AE53C87A5FF15,
+    "sift-64": 0x35782F21AB145CE0,
+    "sift-128": 0x57D76658B2B4C712,
+    "sift-256": 0x2262BCA879515A32,
+}
 
 
-@pytest.mark.parametrize("n_bits", FINGERPRINTS)
-def test_a_bundled_model_keeps_its_bits(n_bits):
-    model = halfhash.load(f"sift-{n_bits}")
-    assert (model.n_features, model.n_bits) == (128, n_bits)
-    assert model.fingerprint == FINGERPRINTS[n_bits]
+@pytest.mark.parametrize("name", FINGERPRINTS)
+def test_a_bundled_model_keeps_its_bits(name):
+    model = halfhash.load(name)
+    assert (model.n_features, model.n_bits) == (128, int(name.split("-")[1]))
+    assert model.fingerprint == FINGERPRINTS[name]
 
 
-@pytest.mark.parametrize("n_bits", [64, 128])
-def test_a_shorter_model_is_the_start_of_the_longest(n_bits):
-    assert halfhash.load("sift-256").truncate(n_bits).fingerprint == FINGERPRINTS[n_bits]
+@pytest.mark.parametrize("name", ["pixels-128", "sift-64", "sift-128"])
+def test_a_shorter_model_is_the_start_of_the_longest(name):
+    family, n_bits = name.split("-")
+    assert halfhash.load(f"{family}-256").truncate(int(n_bits)).fingerprint == FINGERPRINTS[name]
 
 
 def test_the_credits_list_the_training_photos_and_no_others():
     listed = (Path(__file__).parents[1] / "scripts/photos.tsv").read_text(encoding="utf-8")
     rows = [line.split("\t") for line in listed.splitlines()]
+    training = [row[1:] for row in rows if row[0] == "training"]
     page = (files("halfhash") / "models/CREDITS.md").read_text(encoding="utf-8")
-    credited = [line.strip("| ").split(" | ") for line in page.split("---|\n")[1].splitlines()]
-    assert credited == [row[1:] for row in rows if row[0] == "training"]
+    sift, pixels = (
+        [line.strip("| ").split(" | ") for line in table.splitlines()]
+        for table in re.findall(r"---\|\n((?:\|.*\n)+)", page)
+    )
+    assert sift == training
+    permissive = r"CC0|CC-BY-\d\.0|BSD-3-Clause|Public domain"
+    assert pixels == [row for row in training if re.fullmatch(permissive, row[3])]

@@ -44,7 +44,7 @@ CORE_NOINLINE static void encode_half_portable(const halfhash_encoder *encoder,
                  batch->codes + i * encoder->n_bytes);
 }
 
-static bool encode_all_finite_portable(const uint8_t *floats, size_t count) {
+CORE_NOINLINE static bool encode_all_finite_portable(const uint8_t *floats, size_t count) {
     /* Adding one to an exponent carries into the sign only if its bits are all set. Two floats
      * share a word, since neither sum can carry further. */
     const uint64_t exponents = 0x7F8000007F800000, ones = 0x0080000000800000;
