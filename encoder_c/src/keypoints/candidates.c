@@ -12,10 +12,9 @@ static uint32_t keypoints_level_bonus(size_t level) { return 3 * (uint32_t)level
 /* A response must be above this to have a key above the cut. */
 static int32_t keypoints_threshold(const keypoints_workspace *work, size_t level) {
     const uint32_t bonus = keypoints_level_bonus(level);
-    const bool is_raised = work->cut >= KEYPOINTS_LEAST_LOG + bonus;
-    return (int32_t)keypoints_exp(is_raised ? work->cut + 1 - bonus
-                                            : (uint32_t)KEYPOINTS_LEAST_LOG) -
-           1;
+    if (work->cut < KEYPOINTS_LEAST_LOG + bonus)
+        return (int32_t)keypoints_exp(KEYPOINTS_LEAST_LOG) - 1;
+    return (int32_t)keypoints_exp(work->cut + 1 - bonus) - 1;
 }
 
 static void keypoints_clear_counts(keypoints_workspace *work) {

@@ -9,8 +9,8 @@ enum {
     KEYPOINTS_GRID = 13,      /* samples along a side of the grid that gives the row */
     KEYPOINTS_SPACING = 2150, /* between those samples, in 1024ths of a pixel */
     KEYPOINTS_REACH = 24,     /* No sample lies this many pixels from its keypoint. */
-    /* The second harmonic's weight, in units of 2^-15. Its sine term also lacks a factor of root 2.
-     */
+    /* The second harmonic's weight is 0.4, in units of 2^-15. Its sine term is measured along the
+     * diagonals, and so needs a further factor of root 2. */
     KEYPOINTS_SECOND_COSINE = 13107,
     KEYPOINTS_SECOND_SINE = 18536
 };

@@ -109,9 +109,9 @@ TARGET STEP void OP(find_harmonics)(const OP(place) * at, VALUES *harmonics) {
 TARGET STEP VALUES OP(find_angle)(const OP(place) * at) {
     VALUES h[4], heights[32];
     OP(find_harmonics)(at, h);
-    const VALUES gain = OP(gain)(
-        OP(max)(OP(max)(OP(abs)(h[0]), OP(abs)(h[1])), OP(max)(OP(abs)(h[2]), OP(abs)(h[3]))),
-        4096);
+    VALUES largest = OP(splat)(0);
+    EACH for (int k = 0; k < 4; k++) { largest = OP(max)(largest, OP(abs)(h[k])); }
+    const VALUES gain = OP(gain)(largest, 4096);
     h[0] *= gain, h[1] *= gain;
     h[2] = OP(times)(h[2] * gain, KEYPOINTS_SECOND_COSINE);
     h[3] = OP(times)(h[3] * gain, KEYPOINTS_SECOND_SINE);

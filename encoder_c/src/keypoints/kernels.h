@@ -24,9 +24,9 @@
 #endif
 
 enum {
-    /* A vector kernel may run this many bytes past the end of any buffer in the working memory. */
+    /* A vector kernel may run this many bytes past a line, or half as many past a shrunk one. */
     KEYPOINTS_SLACK = 128,
-    KEYPOINTS_TAPS = 12,
+    KEYPOINTS_TAPS = 12, /* weights of the pyramid's filters */
     KEYPOINTS_BATCH = 32 /* keypoints that are described in one call */
 };
 
@@ -70,8 +70,7 @@ typedef struct {
     /* Shrinks a line to `count` values, in 128ths of a grey level. Rounding them to bytes here
      * would make the keypoints' places a fifth less precise. */
     void (*filter_line)(const uint8_t *line, int filter, size_t count, int16_t *shrunk);
-    /* Weighs KEYPOINTS_TAPS shrunk lines into one: `exact` in the same units, and `pixels` rounded.
-     */
+    /* Weighs the shrunk lines into one: `exact` in the same units, and `pixels` rounded. */
     void (*filter_columns)(const int16_t *const *lines, int filter, size_t count, int16_t *exact,
                            uint8_t *pixels);
     /* The determinant of the Hessian, from 1 to count - 2 of the middle one of three lines. */

@@ -30,15 +30,13 @@ static void keypoints_shrink_row(const keypoints_workspace *work, const halfhash
 /* Points to the shrunk lines that line y of a level needs, and makes those past *n_shrunk. */
 static void keypoints_gather_lines(const keypoints_workspace *work, const halfhash_image *parent,
                                    size_t y, int filter, size_t *n_shrunk, const int16_t **lines) {
-    const ptrdiff_t first = keypoints_first_tap(y), last_row = (ptrdiff_t)parent->height - 1;
+    const ptrdiff_t first = keypoints_first_tap(y);
     for (; (ptrdiff_t)*n_shrunk < first + KEYPOINTS_TAPS && *n_shrunk < parent->height; ++*n_shrunk)
         keypoints_shrink_row(work, parent, *n_shrunk, filter);
     for (ptrdiff_t tap = 0; tap < KEYPOINTS_TAPS; tap++) {
         const ptrdiff_t row = first + (y % 2 ? KEYPOINTS_TAPS - 1 - tap : tap);
-        lines[tap] = work->shrunk[(size_t)(row < 0          ? 0
-                                           : row > last_row ? last_row
-                                                            : row) %
-                                  KEYPOINTS_TAPS];
+        const size_t inside = core_min_size(row < 0 ? 0 : (size_t)row, parent->height - 1);
+        lines[tap] = work->shrunk[inside % KEYPOINTS_TAPS];
     }
 }
 
