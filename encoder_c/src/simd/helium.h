@@ -36,6 +36,44 @@ INLINE uint8x16_t simd_abs_i16_helium(uint8x16_t a) { return (uint8x16_t)vabsq_s
 INLINE uint8x16_t simd_load_helium(const void *p) { return vld1q_u8((const uint8_t *)p); }
 INLINE uint8x16_t simd_splat_u32_helium(uint32_t word) { return (uint8x16_t)vdupq_n_u32(word); }
 
+INLINE uint8x16_t simd_splat_helium(uint8_t byte) { return vdupq_n_u8(byte); }
+INLINE uint8x16_t simd_bit_xor_helium(uint8x16_t a, uint8x16_t b) { return veorq_u8(a, b); }
+
+INLINE uint8x16_t simd_add_u32_helium(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vaddq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+INLINE uint8x16_t simd_min_u32_helium(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vminq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+INLINE uint8x16_t simd_max_u32_helium(uint8x16_t a, uint8x16_t b) {
+    return (uint8x16_t)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+INLINE uint8x16_t simd_join_halves_helium(uint8x16_t high, uint8x16_t low) {
+    return (uint8x16_t)vsliq_n_u32((uint32x4_t)low, (uint32x4_t)high, 16);
+}
+
+/* No instruction counts ones, so a gather looks each byte's count up. */
+INLINE uint8x16_t simd_count_ones_helium(uint8x16_t bits) {
+#define SIMD_ONES_2(n) n, n + 1, n + 1, n + 2
+#define SIMD_ONES_4(n) SIMD_ONES_2(n), SIMD_ONES_2(n + 1), SIMD_ONES_2(n + 1), SIMD_ONES_2(n + 2)
+#define SIMD_ONES_6(n) SIMD_ONES_4(n), SIMD_ONES_4(n + 1), SIMD_ONES_4(n + 1), SIMD_ONES_4(n + 2)
+    static const uint8_t ones[256] = {SIMD_ONES_6(0), SIMD_ONES_6(1), SIMD_ONES_6(1),
+                                      SIMD_ONES_6(2)};
+    return vldrbq_gather_offset_u8(ones, bits);
+}
+
+INLINE uint8x16_t simd_tally_ones_helium(uint8x16_t tally, uint8x16_t bits) {
+    return vaddq_u8(tally, simd_count_ones_helium(bits));
+}
+
+INLINE uint8x16_t simd_tally_to_u32_helium(uint8x16_t tally) {
+    const uint16x8_t pairs = vaddq_u16(vmovlbq_u8(tally), vmovltq_u8(tally));
+    return (uint8x16_t)vaddq_u32(vmovlbq_u16(pairs), vmovltq_u16(pairs));
+}
+
 INLINE void simd_store_low_bytes_helium(uint8_t *p, uint8x16_t a) { vstrbq_u16(p, (uint16x8_t)a); }
 
 /* A predicate has four bits for each lane. The product moves one of each to bits 12 to 15. */

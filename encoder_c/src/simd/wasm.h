@@ -17,7 +17,21 @@ INLINE v128_t simd_load_lanes_wasm(const uint8_t *p, size_t step) {
 INLINE v128_t simd_bit_xor_wasm(v128_t a, v128_t b) { return wasm_v128_xor(a, b); }
 INLINE v128_t simd_add_u32_wasm(v128_t a, v128_t b) { return wasm_i32x4_add(a, b); }
 
+INLINE v128_t simd_min_u32_wasm(v128_t a, v128_t b) { return wasm_u32x4_min(a, b); }
 INLINE v128_t simd_max_u32_wasm(v128_t a, v128_t b) { return wasm_u32x4_max(a, b); }
+
+INLINE v128_t simd_join_halves_wasm(v128_t high, v128_t low) {
+    return wasm_v128_or(wasm_i32x4_shl(high, 16), low);
+}
+
+INLINE v128_t simd_tally_ones_wasm(v128_t tally, v128_t bits) {
+    return wasm_i8x16_add(tally, wasm_i8x16_popcnt(bits));
+}
+
+INLINE v128_t simd_tally_to_u32_wasm(v128_t tally) {
+    return wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16(tally));
+}
+
 INLINE v128_t simd_zip_wasm(v128_t a, v128_t b, size_t size, bool high) {
     if (size == 1)
         return high ? wasm_i8x16_shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30,
