@@ -13,7 +13,7 @@ from benchmarks.accuracy import pixels as pixel_accuracy
 from benchmarks.common.limits import measure_peaks
 from benchmarks.common.reporting import DOCS, fill_page, parse_sections
 from benchmarks.page import plot, rows, tables
-from benchmarks.scaling import bsh, large_files, methods, pixels, sweep
+from benchmarks.scaling import bsh, large_files, methods, pixels, sweep, web_search
 from benchmarks.suites.cases import FASTEST
 from benchmarks.suites.run import Times, median_of_three
 from halfhash.evaluation import cpu_name
@@ -51,6 +51,7 @@ SECTIONS: dict[str, Callable[[Path], str]] = {
     ),
     "search": partial(_beside_peers, "search", "not scalar", lambda t: rows.search(t, _peaks())),
     "sweep": lambda _: sweep.summary(),
+    "web-search": lambda _: web_search.report(),
     "calls": partial(_beside_peers, "calls", "", rows.calls),
     "training": lambda data: tables.training(median_of_three("training", data)),
     "methods": lambda data: tables.methods(methods.measure_all(data)),

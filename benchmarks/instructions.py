@@ -17,12 +17,12 @@ TARGETS = "linux-arm64", "linux-armv7", "cortex-m55", "cortex-m4"
 
 
 def rows() -> str:
-    heading = "Target", "Instruction set", "Batch", "Single", "int8 projection", "Ratio"
+    heading = "Target", "Instruction set", "Batch", "Single", "int8 projection", "Ratio", "Match"
     lines = []
     for target, kernel in _kernels("sift-256", [*TARGETS, "cortex-m0"]):
         assert kernel.projection is not None
         batch, projection = kernel.batch.median, kernel.projection.median
-        numbers = batch, kernel.single.median, projection, projection / batch
+        numbers = batch, kernel.single.median, projection, projection / batch, kernel.match.median
         lines.append([f"`{target}`", kernel.name, *(f"{number:,.0f}" for number in numbers)])
     return markdown_table(heading, lines)
 

@@ -4,5 +4,7 @@
 #include "search/avx2.c"
 #include "search/avx512.c"
 #include "search/neon.c"
+#include "search/helium.c"
+#include "search/wasm.c"
 #include "search/dispatch.c"
 #include "search/nearest.c"

@@ -108,7 +108,7 @@ class Machine:
         has_popcount = (CPU_FEATURES & self.mask | self.told_by_os) & 0x10
         if self.kernel == "avx512" and not has_popcount:
             return "avx2"
-        return "scalar" if self.kernel in ("helium", "wasm-simd") else self.kernel
+        return self.kernel
 
 
 def _host_machines():

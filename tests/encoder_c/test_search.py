@@ -8,7 +8,7 @@ from tests.encoder_c.machines import AT_END, EVERYTHING, MACHINES, Found, Search
 from tests.support import oracle
 from tests.support.models import related_codes
 
-LENGTHS = [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 32, 33, 64, 124, 125, 512, 513]
+LENGTHS = [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 32, 33, 48, 64, 124, 125, 512, 513]
 SIZES = [(0, 5), (5, 0), (1, 1), (33, 1), (2, 70), (31, 9), (67, 41)]
 
 

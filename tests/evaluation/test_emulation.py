@@ -31,6 +31,7 @@ def test_vectors_take_a_quarter_of_the_scalar_instructions(target, kernel):
     kernels = kernels_on(target)
     assert kernels[kernel].batch.median <= kernels["scalar"].batch.median / 4
     assert kernels[kernel].single.median <= kernels["scalar"].single.median / 4
+    assert kernels[kernel].match.median <= kernels["scalar"].match.median / 3
 
 
 @pytest.mark.slow

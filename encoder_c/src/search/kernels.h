@@ -13,6 +13,10 @@
     SET(avx512, HALFHASH_CPU_AVX2 | HALFHASH_CPU_AVX512 | HALFHASH_CPU_AVX512_VPOPCNTDQ)
 #elif defined(CORE_NEON)
 #define SEARCH_INSTRUCTION_SETS(SET) SET(neon, HALFHASH_CPU_NEON)
+#elif defined(CORE_HELIUM)
+#define SEARCH_INSTRUCTION_SETS(SET) SET(helium, HALFHASH_CPU_HELIUM)
+#elif defined(CORE_WASM)
+#define SEARCH_INSTRUCTION_SETS(SET) SET(wasm, HALFHASH_CPU_WASM_SIMD)
 #endif
 
 typedef struct {
@@ -23,9 +27,16 @@ typedef struct {
 
 #ifdef SEARCH_INSTRUCTION_SETS
 #define SEARCH_VECTORS
-enum { SEARCH_GROUP = 32, SEARCH_MAX_GROUP_WORDS = 128 };
 #else
 #define SEARCH_INSTRUCTION_SETS(SET)
+#endif
+
+/* A group takes 16 KB of stack. Helium needs none, as it sums across a vector in one instruction.
+ */
+#if defined(SEARCH_VECTORS) && !defined(CORE_HELIUM)
+#define SEARCH_GROUPS
+enum { SEARCH_GROUP = 32, SEARCH_MAX_GROUP_WORDS = 128 };
+#else
 enum { SEARCH_GROUP = 1, SEARCH_MAX_GROUP_WORDS = 1 };
 #endif
 

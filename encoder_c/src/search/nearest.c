@@ -74,7 +74,7 @@ static inline void search_collect(search_collector *out, search_group *group, si
     }
 }
 
-#ifdef SEARCH_VECTORS
+#ifdef SEARCH_GROUPS
 static void search_collect_two_nearest(const search_kernels *kernels, const search_codes *database,
                                        const uint32_t *words, search_group *group,
                                        search_collector *out) {
@@ -118,7 +118,7 @@ static void search_scan(const search_codes *database, search_group *group, searc
                         uint32_t cpu) {
     search_kernels kernels;
     search_choose_kernels(&kernels, cpu);
-#ifdef SEARCH_VECTORS
+#ifdef SEARCH_GROUPS
     if (kernels.scan_group && group->count >= kernels.min_group &&
         database->n_bytes <= 4 * SEARCH_MAX_GROUP_WORDS) {
         search_scan_together(&kernels, database, group, out);

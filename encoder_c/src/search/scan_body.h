@@ -36,9 +36,13 @@ TARGET INLINE size_t ISA(search_one_loop)(const search_codes *database, size_t n
 TARGET static size_t ISA(search_scan_one)(const search_codes *database, size_t from,
                                           const uint8_t *query, uint32_t limit,
                                           uint32_t *distance) {
+    /* One bit for each feature of the commonest sentence embeddings. This loop is small. */
+    if (database->n_bytes == 48)
+        return ISA(search_one_loop)(database, 48, from, query, limit, distance);
     return SEARCH_FOR_LENGTH(ISA(search_one_loop), from, query, limit, distance);
 }
 
+#ifdef SEARCH_GROUPS
 TARGET INLINE void ISA(search_group_distances)(VECTOR *sums, const uint32_t *words,
                                                const uint8_t *code, size_t n_bytes) {
     const size_t n_words = (n_bytes + 3) / 4;
@@ -114,6 +118,7 @@ TARGET static void ISA(search_two_nearest)(const search_codes *database, const u
                                            uint32_t *keys) {
     SEARCH_FOR_LENGTH(ISA(search_two_nearest_loop), words, keys);
 }
+#endif
 
 #undef WIDTH
 #undef VECTORS

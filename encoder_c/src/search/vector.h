@@ -11,7 +11,8 @@ enum { SEARCH_PREFETCH_BYTES = 4096 };
 
 INLINE uint32_t search_distance_by_words(const uint8_t *a, const uint8_t *b, size_t n_bytes) {
     int sum = 0;
-    _Pragma("GCC unroll 4") for (size_t word = 0; word < n_bytes / 8; word++) {
+    /* Six, so that codes of up to 48 bytes need no loop where the length is a constant. */
+    _Pragma("GCC unroll 6") for (size_t word = 0; word < n_bytes / 8; word++) {
         sum += __builtin_popcountll(core_u64_at(a, word) ^ core_u64_at(b, word));
     }
     for (size_t word = n_bytes / 8 * 2; 4 * word < n_bytes; word++)
