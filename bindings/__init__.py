@@ -5,6 +5,7 @@ These names are for halfhash's other packages. Users import from `halfhash` itse
 
 from halfhash.bindings._diagnostics import bit_balance as bit_balance
 from halfhash.bindings._diagnostics import random_rows as random_rows
+from halfhash.bindings._format.decoder import pack_decoder as pack_decoder
 from halfhash.bindings._format.file import serialise as serialise
 from halfhash.bindings._format.kinds import Bits as Bits
 from halfhash.bindings._format.kinds import HalfBits as HalfBits
@@ -25,6 +26,7 @@ from halfhash.bindings._keypoints import pixel_model as pixel_model
 from halfhash.bindings._model import Model as Model
 from halfhash.bindings._model import check_model as check_model
 from halfhash.bindings._model import load as load
+from halfhash.bindings._native.decoder import Decoder as Decoder
 from halfhash.bindings._native.encoder import RUNTIME_TYPES as RUNTIME_TYPES
 from halfhash.bindings._native.encoder import Rows as Rows
 from halfhash.bindings._native.extractor import STAGES as STAGES

@@ -111,7 +111,10 @@ class Model:
         return codes
 
     def truncate(self, n_bits: int) -> Self:
-        """The model of exactly the first `n_bits` bits, so stored codes can be cut to match."""
+        """The model of exactly the first `n_bits` bits, so stored codes can be cut to match.
+
+        An autoencoder loses its decoder, which needs every bit.
+        """
         check_bits(n_bits)
         if n_bits > self.n_bits:
             raise ValueError(
@@ -162,6 +165,10 @@ class Model:
     @property
     def _spec(self) -> Spec:
         return model_file.parse(self._blob)
+
+    @property
+    def _has_decoder(self) -> bool:
+        return self._encoder.has_decoder
 
     def _with_kernel(self, name: str) -> Self:
         return self._open(self._blob, cpu_mask(name))

@@ -3,6 +3,7 @@
 The names outside `__all__` are for halfhash's other packages.
 """
 
+from halfhash.trainer._autoencoder import Autoencoder
 from halfhash.trainer._base import Hasher as Hasher
 from halfhash.trainer._bre import BRE
 from halfhash.trainer._bsh import BSH
@@ -36,6 +37,7 @@ __all__ = [
     "LSH",
     "SDH",
     "SH",
+    "Autoencoder",
     "HalfJSD",
     "HalfRank",
     "RandomHalf",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from halfhash.trainer._autoencoder import Autoencoder
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._bre import BRE
 from halfhash.trainer._bsh import BSH
@@ -38,6 +39,7 @@ _FACTORIES: list[Callable[[], Hasher]] = [
     BSH,
     LFH,
     COSDISH,
+    Autoencoder,
 ]
 METHODS = {make()._method: make for make in _FACTORIES}
 DEFAULT_METHOD = "half-rank"

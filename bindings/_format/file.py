@@ -33,6 +33,9 @@ def serialise(spec: Spec) -> bytes:
     if spec.front_end is not None:
         number = 1 if spec.front_end == PIXELS else int(spec.front_end)
         hashed += _section(b"frnt", _FRONT_END.pack(number))
+    # Likewise the decoder, which decides the codes that an index stores.
+    if spec.decoder is not None:
+        hashed += _section(b"dcdr", spec.decoder)
 
     skippable = b""
     if spec.value_range is not None:
@@ -60,7 +63,8 @@ def parse(blob: bytes) -> Spec:
     else:
         order = np.full(n_bits, KINDS.index(type(groups[0])), np.uint8)
     record = _training_record(sections.get(b"info"), n_bits)
-    return Spec(n_features, groups, order, _range(sections), record, front_end(blob))
+    decoder = sections.get(b"dcdr")
+    return Spec(n_features, groups, order, _range(sections), record, front_end(blob), decoder)
 
 
 def front_end(blob: bytes) -> str | None:

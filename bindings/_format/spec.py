@@ -26,6 +26,8 @@ class Spec:
     training: Mapping[str, Any] = field(default_factory=dict)
     # What makes the rows from an image, if the runtime does.
     front_end: str | None = None
+    # The payload of an autoencoder's decoder section.
+    decoder: bytes | None = None
 
     @classmethod
     def of(cls, n_features: int, *groups: Bits, **fields: Any) -> Self:
@@ -42,7 +44,10 @@ class Spec:
         return np.flatnonzero(self.order == KINDS.index(type(group)))
 
     def take(self, bits: ArrayLike) -> Self:
-        """The model whose code is the given bits of this one's, in the given order."""
+        """The model whose code is the given bits of this one's, in the given order.
+
+        It has no decoder, because that was fitted to all the bits together.
+        """
         chosen = np.asarray(bits, np.intp)
         groups = []
         for group in self.groups:
@@ -56,4 +61,5 @@ class Spec:
                 name: [values[bit] for bit in chosen]
                 for name, values in training["per_bit"].items()
             }
-        return replace(self, groups=tuple(groups), order=self.order[chosen], training=training)
+        order = self.order[chosen]
+        return replace(self, groups=tuple(groups), order=order, training=training, decoder=None)

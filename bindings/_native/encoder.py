@@ -50,7 +50,7 @@ class Encoder:
 
     def __init__(self, blob: bytes, cpu: int) -> None:
         self._blob = ffi.from_buffer(blob)
-        model = ffi.new("halfhash_model *")
+        self.model = model = ffi.new("halfhash_model *")
         status = lib.halfhash_model_open(model, self._blob, len(blob))
         if status:
             remedy = _REMEDIES.get(status, "Copy or export it again.")
@@ -67,6 +67,7 @@ class Encoder:
         self.n_bits: int = lib.halfhash_model_bits(model)
         self.n_bytes: int = lib.halfhash_model_bytes(model)
         self.fingerprint: int = lib.halfhash_model_fingerprint(model)
+        self.has_decoder = bool(lib.glue_has_decoder(model))
         self.kernel: str = ffi.string(lib.halfhash_encoder_kernel(self.handle)).decode()
         call = _address(ffi.addressof(lib, "glue_encode"))
         sizes = self.n_features, self.n_bytes, BLOCK_BYTES

@@ -1,6 +1,7 @@
 #include "glue.h"
 
 #include "../../encoder_c/hosted/halfhash_os.h"
+#include "../../encoder_c/src/decode/decoder.h"
 #include "../../encoder_c/src/encode/projection.h"
 #include "../../encoder_c/src/keypoints/stages.h"
 
@@ -55,4 +56,29 @@ int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const ha
                        size_t size, uint32_t cpu) {
     return halfhash_keypoints_extract_until(last_stage, encoder, image, mask, found, memory, size,
                                             cpu);
+}
+
+int glue_has_decoder(const halfhash_model *model) { return halfhash_decode_is_present(model); }
+
+size_t glue_decoder_size(const halfhash_model *model, uint32_t cpu) {
+    core_arena counter = {NULL, 0};
+    halfhash_decode_prepare(model, false, true, cpu, &counter);
+    return core_arena_size(&counter);
+}
+
+const void *glue_decoder_init(void *memory, const halfhash_model *model, uint32_t cpu) {
+    core_arena pieces = {core_align(memory), 0};
+    return halfhash_decode_prepare(model, false, true, cpu, &pieces);
+}
+
+size_t glue_decoder_work_size(const halfhash_model *model) {
+    return halfhash_decode_work_size(model) + CORE_ALIGNMENT - 1;
+}
+
+void glue_refine(const void *decoder, const halfhash_model *model, void *work, int type,
+                 const void *rows, size_t n_rows, size_t stride, uint8_t *codes) {
+    uint8_t norms[DECODE_NORM_BYTES];
+    for (size_t i = 0; i < n_rows; i++)
+        halfhash_decode_refine(decoder, (const uint8_t *)rows + i * stride, (encode_type)type,
+                               codes + i * halfhash_model_bytes(model), norms, core_align(work));
 }

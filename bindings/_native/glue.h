@@ -27,3 +27,12 @@ int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *ro
 int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,
                        const halfhash_image *mask, halfhash_keypoints *found, void *memory,
                        size_t size, uint32_t cpu);
+
+/* An autoencoder's decoder, outside any index. Memory may have any alignment. */
+int glue_has_decoder(const halfhash_model *model);
+size_t glue_decoder_size(const halfhash_model *model, uint32_t cpu);
+const void *glue_decoder_init(void *memory, const halfhash_model *model, uint32_t cpu);
+size_t glue_decoder_work_size(const halfhash_model *model);
+
+void glue_refine(const void *decoder, const halfhash_model *model, void *work, int type,
+                 const void *rows, size_t n_rows, size_t stride, uint8_t *codes);

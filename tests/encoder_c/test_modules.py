@@ -13,6 +13,7 @@ MAY_INCLUDE = {
     "simd": ["core"],
     "encode": ["core", "simd"],
     "search": ["core", "simd"],
+    "decode": ["core", "simd", "encode"],
     "keypoints": ["core", "simd", "encode"],
 }
 

@@ -1,0 +1,19 @@
+/* Chooses the decoder's kernels for a CPU. */
+#include "kernels.h"
+
+#ifndef HALFHASH_HALF_ONLY
+
+static void decode_choose_kernels(decode_kernels *kernels, uint32_t cpu) {
+    (void)cpu;
+    kernels->project = decode_project_portable;
+    kernels->energy = decode_energy_portable;
+    kernels->couple = decode_couple_portable;
+    kernels->cheapest = decode_cheapest_portable;
+    kernels->weigh = decode_weigh_portable;
+#define DECODE_USE(name, needs)                                                                    \
+    if (core_has_all(cpu, needs))                                                                  \
+        decode_use_##name(kernels);
+    DECODE_INSTRUCTION_SETS(DECODE_USE)
+}
+
+#endif
