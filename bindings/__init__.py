@@ -19,6 +19,7 @@ from halfhash.bindings._format.limits import check_features as check_features
 from halfhash.bindings._format.limits import check_model_size as check_model_size
 from halfhash.bindings._format.spec import PIXELS as PIXELS
 from halfhash.bindings._format.spec import Spec as Spec
+from halfhash.bindings._index import Index as Index
 from halfhash.bindings._keypoints import Keypoints as Keypoints
 from halfhash.bindings._keypoints import extract as extract
 from halfhash.bindings._keypoints import extraction_stages as extraction_stages

@@ -1,6 +1,7 @@
 """The public `Model` class, and `load`."""
 
 import errno
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +16,7 @@ from halfhash.bindings._format import file as model_file
 from halfhash.bindings._format.limits import MAX_MODEL_BYTES, check_bits
 from halfhash.bindings._format.spec import Spec
 from halfhash.bindings._native.encoder import BLOCK_BYTES, Codes, Encoder, Rows
+from halfhash.bindings._native.files import check_no_stray_bytes
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._rows import as_rows, non_finite_error, warn_if_scale_differs
 
@@ -152,8 +154,7 @@ class Model:
     def _open(cls, blob: bytes, cpu: int) -> Self:
         model = object.__new__(cls)
         model._blob, model._encoder = blob, Encoder(blob, cpu)
-        if extra := len(blob) - model_file.stated_size(blob):
-            raise ValueError(f"{extra:,} stray bytes follow the model. Copy or export it again.")
+        check_no_stray_bytes(len(blob) - model_file.stated_size(blob), "model")
         model._front_end = model_file.front_end(blob)
         model._trained_range = model_file.range_if_scale_dependent(blob)
         return model
@@ -227,6 +228,14 @@ def load(path: StrPath) -> Model:
         return Model._open(blob, cpu)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def as_model(model: Model | StrPath) -> Model:
+    """The `model` argument of a public function that also takes a name or a path."""
+    if isinstance(model, str | os.PathLike):
+        return load(model)
+    check_model(model)
+    return model
 
 
 def check_model(model: object) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings._native.encoder import Codes, status_message
+from halfhash.bindings._native.encoder import Codes, check_status
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._native.runtime import ffi, lib
 
@@ -40,7 +40,7 @@ def knn(
         Nearest first, and equal distances go to the lower index. If the database has fewer than
         `k` codes, the rest is INT32_MAX and -1, as in FAISS.
     """
-    k = _check_integer("k", k, 1)
+    k = check_integer("k", k, 1)
     query_codes, database_codes = _code_arrays(queries, database)
     distances, indices = (
         np.empty((len(query_codes), k), np.int32),
@@ -50,7 +50,7 @@ def knn(
 
     def search(part: slice) -> None:
         hits = np.empty((part.stop - part.start, k, 3), np.int32)
-        _check_status(
+        check_status(
             lib.halfhash_knn(
                 *_arguments(query_codes[part], database_codes), k, _hits_pointer(hits), cpu
             )
@@ -75,7 +75,7 @@ def within(
     indices : int64 array
         Those of query q are at `offsets[q]:offsets[q + 1]`, nearest first.
     """
-    radius = _check_integer("radius", radius, 0)
+    radius = check_integer("radius", radius, 0)
     query_codes, database_codes = _code_arrays(queries, database)
     cpu = cpu_mask()
 
@@ -92,7 +92,7 @@ def within(
                 cpu,
             )
             if (status := lib.halfhash_within(*arguments)) != lib.HALFHASH_ERROR_CAPACITY:
-                _check_status(status)
+                check_status(status)
                 return hits[: count[0]].copy()
 
     hits = _search_in_blocks(search, query_codes, database_codes, n_jobs)
@@ -154,14 +154,14 @@ def match(
         An index into `a` and one into `b`, in the order of `a`.
     distances : int32 array of shape (m,), if `return_distances`
     """
-    limit = _INT32_MAX if max_distance is None else _check_integer("max_distance", max_distance, 0)
+    limit = _INT32_MAX if max_distance is None else check_integer("max_distance", max_distance, 0)
     rules = ffi.new("halfhash_rules *", (_per_mille(ratio), limit, False))
     query_codes, database_codes = _code_arrays(a, b)
     cpu = cpu_mask()
 
     def search(part: Codes) -> _Hits:
         hits, count = np.empty((len(part), 3), np.int32), ffi.new("size_t *")
-        _check_status(
+        check_status(
             lib.halfhash_match(
                 *_arguments(part, database_codes), rules, _hits_pointer(hits), count, cpu
             )
@@ -208,12 +208,8 @@ def _hits_pointer(hits: _Hits) -> Any:
     return ffi.from_buffer("halfhash_hit[]", hits)
 
 
-def _check_status(status: int) -> None:
-    assert not status, status_message(status)
-
-
 def _code_arrays(queries: ArrayLike | None, database: ArrayLike | None) -> tuple[Codes, Codes]:
-    query_codes, database_codes = _as_codes(queries), _as_codes(database)
+    query_codes, database_codes = as_codes(queries), as_codes(database)
     if len(query_codes) and len(database_codes) and query_codes.shape[1] != database_codes.shape[1]:
         raise ValueError(
             f"One side has codes of {query_codes.shape[1]} bytes and the other of "
@@ -222,7 +218,7 @@ def _code_arrays(queries: ArrayLike | None, database: ArrayLike | None) -> tuple
     return query_codes, database_codes
 
 
-def _as_codes(values: ArrayLike | None) -> Codes:
+def as_codes(values: ArrayLike | None) -> Codes:
     codes = np.asarray(() if values is None else values)
     if codes.ndim in (1, 2) and not len(codes):
         return np.empty((0, 1), np.uint8)
@@ -244,7 +240,7 @@ def _as_codes(values: ArrayLike | None) -> Codes:
     return np.ascontiguousarray(np.atleast_2d(codes))
 
 
-def _check_integer(name: str, value: int, minimum: int) -> int:
+def check_integer(name: str, value: int, minimum: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be an integer, not {value!r}.")
     if value < minimum:

@@ -79,16 +79,14 @@ def fitted_facts():
 
 
 def c_facts():
-    files = "hosted/halfhash_os.h", "include/halfhash.h", "include/halfhash_keypoints.h"
-    header = "".join((Path(encoder_c.__file__).parent / file).read_text() for file in files)
+    runtime = Path(encoder_c.__file__).parent
+    files = runtime / "hosted/halfhash_os.h", *sorted(runtime.glob("include/*.h"))
+    header = "".join(file.read_text() for file in files if file.name != "halfhash_memory.h")
     code = " ".join(re.sub(r"/\*.*?\*/|^#.*?$|HALFHASH_API", "", header, flags=re.S | re.M).split())
     calls = re.findall(r"[\w *]+halfhash_(?!os_has)\w+\([^()]+\)", code)  # That one is private.
     yield from (f"C {call.strip()}" for call in calls)
     yield from (f"C {constant}" for constant in re.findall(r"HALFHASH_\w+ = -?\w+", code))
-    yield from (
-        f"C {struct}"
-        for struct in re.findall(r"struct halfhash_(?:hit|rules|image|keypoints?) .*?}", code)
-    )
+    yield from (f"C {struct}" for struct in re.findall(r"struct halfhash_(?!model)\w+ {.*?}", code))
 
 
 def command_facts():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfhash.bindings._native.encoder import Codes, Encoder, Rows, _row_arguments
+from halfhash.bindings._native.encoder import Codes, Encoder, Rows, row_arguments
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._native.runtime import ffi, lib
 
@@ -22,5 +22,5 @@ class Decoder:
         codes = np.empty((len(rows), self._encoder.n_bytes), np.uint8)
         work = ffi.new("uint8_t[]", lib.glue_decoder_work_size(model))
         target = ffi.from_buffer("uint8_t[]", codes)
-        lib.glue_refine(self._handle, model, work, *_row_arguments(rows), target)
+        lib.glue_refine(self._handle, model, work, *row_arguments(rows), target)
         return codes

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from halfhash.bindings._native.files import check_file
 from halfhash.bindings._native.runtime import ffi, lib
 from halfhash.bindings._native.shortcut import Shortcut
 
@@ -14,11 +15,6 @@ Codes = NDArray[np.uint8]
 RUNTIME_TYPES = tuple(np.dtype(name) for name in ("uint8", "int8", "int16", "float32"))
 # The input of one native call is limited, so that Ctrl-C works and threads get even loads.
 BLOCK_BYTES = 8 << 20
-_REMEDIES = {
-    lib.HALFHASH_ERROR_MAGIC: "Give a .hhm file that `halfhash train` or Model.save wrote.",
-    lib.HALFHASH_ERROR_VERSION: "Upgrade halfhash.",
-    lib.HALFHASH_ERROR_UNSUPPORTED: "A newer halfhash wrote it, so upgrade.",
-}
 # The numbers that glue.h gives the types.
 _TYPE_NUMBERS = {dtype: number for number, dtype in enumerate(RUNTIME_TYPES)}
 _BYTES = ffi.typeof("uint8_t[]")
@@ -28,11 +24,16 @@ def status_message(status: int) -> str:
     return str(ffi.string(lib.halfhash_strerror(status)).decode())
 
 
+def check_status(status: int) -> None:
+    """For a call whose arguments Python has checked."""
+    assert not status, status_message(status)
+
+
 def _address(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
-def _row_arguments(rows: Rows) -> tuple[int, Any, int, int]:
+def row_arguments(rows: Rows) -> tuple[int, Any, int, int]:
     """The type, pointer, row count and stride of a result of `as_rows`."""
     number, n_rows = _TYPE_NUMBERS[rows.dtype], len(rows) if rows.ndim == 2 else 1
     if rows.flags.c_contiguous:
@@ -42,7 +43,7 @@ def _row_arguments(rows: Rows) -> tuple[int, Any, int, int]:
 
 def sampled_magnitude(rows: Rows) -> float:
     """The largest magnitude in a few of the rows."""
-    return float(lib.glue_magnitude(*_row_arguments(rows), rows.shape[-1]))
+    return float(lib.glue_magnitude(*row_arguments(rows), rows.shape[-1]))
 
 
 class Encoder:
@@ -51,16 +52,12 @@ class Encoder:
     def __init__(self, blob: bytes, cpu: int) -> None:
         self._blob = ffi.from_buffer(blob)
         self.model = model = ffi.new("halfhash_model *")
-        status = lib.halfhash_model_open(model, self._blob, len(blob))
-        if status:
-            remedy = _REMEDIES.get(status, "Copy or export it again.")
-            raise ValueError(f"{status_message(status).capitalize()}. {remedy}")
+        check_file(lib.halfhash_model_open(model, self._blob, len(blob)), "model")
 
         size = lib.halfhash_encoder_size(model, cpu)
         self._memory = ffi.new(_BYTES, size)
         handle = ffi.new("halfhash_encoder **")
-        status = lib.halfhash_encoder_init(handle, self._memory, size, model, cpu)
-        assert not status, status_message(status)
+        check_status(lib.halfhash_encoder_init(handle, self._memory, size, model, cpu))
         self.handle = handle[0]
 
         self.n_features: int = lib.halfhash_model_features(model)
@@ -75,12 +72,12 @@ class Encoder:
 
     def encode(self, rows: Rows, codes: Codes) -> bool:
         """Fill `codes` from a result of `as_rows`. Return False if a value is not finite."""
-        status = lib.glue_encode(self.handle, *_row_arguments(rows), ffi.from_buffer(_BYTES, codes))
+        status = lib.glue_encode(self.handle, *row_arguments(rows), ffi.from_buffer(_BYTES, codes))
         assert status in (0, lib.HALFHASH_ERROR_NOT_FINITE), status_message(status)
         return not status
 
     def encode_singly(self, rows: Rows, codes: Codes) -> None:
         """As `encode`, with one C call per row and no check for NaN."""
         target = ffi.from_buffer(_BYTES, codes)
-        status = lib.glue_encode_singly(self.handle, *_row_arguments(rows), target, self.n_bytes)
-        assert not status, status_message(status)
+        status = lib.glue_encode_singly(self.handle, *row_arguments(rows), target, self.n_bytes)
+        check_status(status)

@@ -3,6 +3,7 @@
 #include "../../encoder_c/hosted/halfhash_os.h"
 #include "../../encoder_c/src/decode/decoder.h"
 #include "../../encoder_c/src/encode/projection.h"
+#include "../../encoder_c/src/index/index.h"
 #include "../../encoder_c/src/keypoints/stages.h"
 
 uint32_t glue_cpu_features(void) { return halfhash_os_cpu_features(); }
@@ -50,6 +51,8 @@ int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *ro
     }
     return status;
 }
+
+size_t glue_index_file_size(const halfhash_index *index) { return index->file_size; }
 
 int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,
                        const halfhash_image *mask, halfhash_keypoints *found, void *memory,

@@ -1,4 +1,5 @@
 /* The C functions that the bindings need besides the runtime's public ones. */
+#include "halfhash_index.h"
 #include "halfhash_keypoints.h"
 
 uint32_t glue_cpu_features(void);
@@ -22,6 +23,9 @@ int glue_encode(const halfhash_encoder *encoder, int type, const void *rows, siz
 /* Encodes each row with its own unchecked call, so that single calls can be timed from C. */
 int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *rows, size_t n_rows,
                        size_t stride, uint8_t *codes, size_t n_bytes);
+
+/* The bytes that an opened index takes of its file. */
+size_t glue_index_file_size(const halfhash_index *index);
 
 /* halfhash_extract, without the stages after `last_stage`. */
 int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,

@@ -4,13 +4,14 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 from halfhash._version import __version__
-from halfhash.bindings import Keypoints, Model, extract, knn, load, match, within
+from halfhash.bindings import Index, Keypoints, Model, extract, knn, load, match, within
 
 if TYPE_CHECKING:
     from halfhash import data, evaluation, export, trainer
     from halfhash.trainer import train
 
 __all__ = [
+    "Index",
     "Keypoints",
     "Model",
     "__version__",

@@ -1,7 +1,8 @@
-"""Write files atomically, so that a failure halfway leaves the old files intact."""
+"""Map files, and write them atomically, so that a failure halfway leaves the old ones intact."""
 
 import errno
 import io
+import mmap
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 StrPath = str | os.PathLike[str]
+Contents = bytes | bytearray | mmap.mmap
 
 _DISK_FULL_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -115,7 +117,15 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         raise
 
 
-def write_bytes(path: StrPath, content: bytes) -> None:
+def mapped(path: StrPath) -> Contents:
+    """A file's contents, read on demand. A pipe or an empty file has no size, and is read now."""
+    with Path(path).open("rb") as file:
+        if not os.fstat(file.fileno()).st_size:
+            return file.read()
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def write_bytes(path: StrPath, content: Contents) -> None:
     with replacing(path) as file:
         file.write(content)
 

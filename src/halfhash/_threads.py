@@ -1,7 +1,9 @@
 """Spread native calls, which release the GIL, over threads."""
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
 
@@ -32,3 +34,29 @@ def map_slices(work: Callable[[slice], T], total: int, step: int, threads: int) 
         return list(pool.map(work, slices))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class SharedLock:
+    """`with lock` is for any number of readers, and `with lock.alone()` for one writer."""
+
+    def __init__(self) -> None:
+        self._door = threading.Lock()  # A writer holds it, so new readers wait behind it.
+        self._readers: list[None] = []
+        self._left = threading.Event()
+
+    def __enter__(self) -> None:
+        with self._door:
+            self._readers.append(None)
+
+    def __exit__(self, *error: object) -> None:
+        self._readers.pop()
+        if self._door.locked():
+            self._left.set()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._door:
+            while self._readers:
+                self._left.wait()
+                self._left.clear()
+            yield

@@ -68,6 +68,8 @@ BUILDS = {
         "clang", "-O0 -fsanitize=address,undefined -fno-sanitize-recover", "hosted.c"
     ),
     "guarded": Build("gcc", BARE),
+    # QEMU 7.2 ignores a gather's offsets when they are in register 4.
+    "emulated-x86": Build("gcc", f"{BARE} -ffixed-xmm4"),
     # The x86 kernels with their intrinsics in software, since QEMU has no AVX-512 or AVX-VNNI.
     "simde": Build(
         "gcc", f"-O1 -Wno-psabi -I{DRIVER}/simde -nostartfiles -static", needs="/usr/include/simde"
@@ -121,8 +123,8 @@ def _host_machines():
     if CPU_FEATURES & 0x20:
         yield "guarded-avx-vnni", Machine("guarded", "avx2", 0x21)
     if platform.machine() == "x86_64":
-        yield "nehalem", Machine("guarded", "scalar", emulator="qemu-x86_64 -cpu Nehalem")
-        yield "haswell", Machine("guarded", "avx2", emulator="qemu-x86_64 -cpu Haswell")
+        yield "nehalem", Machine("emulated-x86", "scalar", emulator="qemu-x86_64 -cpu Nehalem")
+        yield "haswell", Machine("emulated-x86", "avx2", emulator="qemu-x86_64 -cpu Haswell")
         yield "simde-icelake", Machine("simde", "avx512", mask=0, told_by_os=0x1F)
         yield "simde-skylake", Machine("simde", "avx512", mask=0, told_by_os=0x03)
         yield "simde-avx-vnni", Machine("simde", "avx2", mask=0, told_by_os=0x21)

@@ -15,6 +15,7 @@ MAY_INCLUDE = {
     "search": ["core", "simd"],
     "decode": ["core", "simd", "encode"],
     "keypoints": ["core", "simd", "encode"],
+    "index": ["core", "simd", "search", "decode"],
 }
 
 SRC = RUNTIME / "src"

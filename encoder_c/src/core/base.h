@@ -17,9 +17,11 @@
 #ifdef __GNUC__
 #define CORE_NOINLINE __attribute__((noinline))
 #define CORE_PURE __attribute__((pure))
+#define CORE_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define CORE_NOINLINE
 #define CORE_PURE
+#define CORE_PREFETCH(address) ((void)(address))
 #endif
 
 #endif

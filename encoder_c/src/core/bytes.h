@@ -1,4 +1,4 @@
-/* Sizes, and numbers read from memory of any alignment. */
+/* Sizes, and numbers in memory of any alignment. */
 #ifndef HALFHASH_CORE_BYTES_H
 #define HALFHASH_CORE_BYTES_H
 
@@ -6,6 +6,7 @@
 
 static inline size_t core_round_up(size_t n, size_t step) { return (n + step - 1) / step * step; }
 static inline size_t core_min_size(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t core_max_size(size_t a, size_t b) { return a < b ? b : a; }
 static inline bool core_has_all(uint32_t word, uint32_t flags) { return (word & flags) == flags; }
 
 /* A file's fields are little-endian. */
@@ -13,6 +14,25 @@ static inline size_t core_read_u16(const uint8_t *p) { return (size_t)p[0] | (si
 
 static inline uint32_t core_read_u32(const uint8_t *p) {
     return (uint32_t)p[0] | (uint32_t)p[1] << 8 | (uint32_t)p[2] << 16 | (uint32_t)p[3] << 24;
+}
+
+static inline uint64_t core_read_bytes(const uint8_t *p, size_t count) {
+    uint64_t value = 0;
+    while (count--)
+        value = value << 8 | p[count];
+    return value;
+}
+
+static inline void core_write_bytes(uint8_t *p, uint64_t value, size_t count) {
+    for (size_t i = 0; i < count; i++, value >>= 8)
+        p[i] = (uint8_t)value;
+}
+
+static inline void core_write_u32(uint8_t *p, size_t value) { core_write_bytes(p, value, 4); }
+
+static inline void core_fill_bytes(void *to, uint8_t value, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((uint8_t *)to)[i] = value;
 }
 
 /* The caller's values are in the CPU's own byte order, at any alignment. Compilers make each of

@@ -69,6 +69,28 @@ static inline bool core_next_section(const uint8_t *file, uint32_t *at, uint32_t
     return true;
 }
 
+static inline size_t core_section_size(size_t length) {
+    return CORE_SECTION_HEADER_BYTES + core_round_up(length, 4);
+}
+
+/* Writes a section's tag and length, and zeroes its padding. The result is the payload's place. */
+static inline uint8_t *core_begin_section(uint8_t *at, uint32_t tag, size_t length) {
+    core_write_bytes(at, tag, 4);
+    core_write_u32(at + 4, length);
+    at += CORE_SECTION_HEADER_BYTES;
+    core_fill_bytes(at + length, 0, core_round_up(length, 4) - length);
+    return at;
+}
+
+/* Finishes a container of `size` bytes, once the rest of its header and its sections are there. */
+static inline void core_seal(const core_format *format, uint8_t *file, size_t size) {
+    core_copy_bytes(file, format->magic, sizeof format->magic);
+    core_write_bytes(file + CORE_AT_VERSION, format->version, 4);
+    core_write_u32(file + CORE_AT_SIZE, size);
+    const size_t end = size - CORE_CRC_BYTES;
+    core_write_bytes(file + end, halfhash_core_crc32(file, end), 4);
+}
+
 /* The status for a tag that the reader does not know: a lower-case first letter lets it skip. */
 static inline int core_unknown_section(uint32_t tag) {
     return tag & 0x20 ? HALFHASH_OK : HALFHASH_ERROR_UNSUPPORTED;

@@ -8,17 +8,17 @@ const char *halfhash_strerror(int status) {
     case HALFHASH_ERROR_ARGUMENT:
         return "invalid argument";
     case HALFHASH_ERROR_MAGIC:
-        return "not a halfhash model";
+        return "not a halfhash model, or not the kind of file expected";
     case HALFHASH_ERROR_VERSION:
-        return "the model's format version is newer than this runtime";
+        return "the file's format version is newer than this runtime";
     case HALFHASH_ERROR_TRUNCATED:
-        return "the model is cut short";
+        return "the file is cut short";
     case HALFHASH_ERROR_CHECKSUM:
-        return "the model fails its checksum";
+        return "the file fails its checksum";
     case HALFHASH_ERROR_CORRUPT:
-        return "the model's contents are corrupt";
+        return "the file's contents are corrupt";
     case HALFHASH_ERROR_UNSUPPORTED:
-        return "the model is unsupported by this build";
+        return "the file is unsupported by this build";
     case HALFHASH_ERROR_CAPACITY:
         return "the buffer is too small";
     case HALFHASH_ERROR_NOT_FINITE:

@@ -94,6 +94,10 @@ SIMD_AVX2 INLINE uint32_t simd_lanes_below_avx2(__m256i a, __m256i b) {
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b, a)));
 }
 
+SIMD_AVX2 INLINE __m256i simd_add_pairs_avx2(__m256i a, __m256i b) {
+    return _mm256_permute4x64_epi64(_mm256_hadd_epi32(a, b), 0xD8);
+}
+
 SIMD_AVX2 INLINE __m256 simd_multiply_add_avx2(__m256 a, __m256 b, __m256 sum) {
     return _mm256_fmadd_ps(a, b, sum);
 }

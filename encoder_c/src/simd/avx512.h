@@ -105,6 +105,17 @@ SIMD_AVX512 INLINE uint32_t simd_lanes_below_avx512(__m512i a, __m512i b) {
     return _mm512_cmplt_epi32_mask(a, b);
 }
 
+SIMD_AVX512 INLINE __m512i simd_add_pairs_avx512(__m512i a, __m512i b) {
+    const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+    const __m512i sums = _mm512_madd_epi16(_mm512_packs_epi32(a, b), _mm512_set1_epi16(1));
+    return _mm512_permutexvar_epi64(order, sums);
+}
+
+SIMD_AVX512 INLINE size_t simd_store_chosen_avx512(uint32_t *p, __m512i a, uint32_t lanes) {
+    _mm512_storeu_si512(p, _mm512_mask_compress_epi32(a, (__mmask16)lanes, a));
+    return (size_t)__builtin_popcount(lanes);
+}
+
 SIMD_AVX512 INLINE __m512 simd_multiply_add_avx512(__m512 a, __m512 b, __m512 sum) {
     return _mm512_fmadd_ps(a, b, sum);
 }

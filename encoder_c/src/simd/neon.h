@@ -96,6 +96,16 @@ INLINE uint32_t simd_lanes_below_neon(uint8x16_t a, uint8x16_t b) {
     return simd_lane_bits_neon(vcltq_s32((int32x4_t)a, (int32x4_t)b));
 }
 
+INLINE uint8x16_t simd_add_pairs_neon(uint8x16_t a, uint8x16_t b) {
+    const uint32x4_t left = (uint32x4_t)a, right = (uint32x4_t)b;
+#ifdef __aarch64__
+    return (uint8x16_t)vpaddq_u32(left, right);
+#else
+    return (uint8x16_t)vcombine_u32(vpadd_u32(vget_low_u32(left), vget_high_u32(left)),
+                                    vpadd_u32(vget_low_u32(right), vget_high_u32(right)));
+#endif
+}
+
 INLINE float32x4_t simd_multiply_add_neon(float32x4_t a, float32x4_t b, float32x4_t sum) {
 #ifdef __ARM_FEATURE_FMA
     return vfmaq_f32(sum, a, b);

@@ -75,6 +75,11 @@ INLINE uint32_t simd_lanes_below_wasm(v128_t a, v128_t b) {
     return wasm_i32x4_bitmask(wasm_i32x4_lt(a, b));
 }
 
+INLINE v128_t simd_add_pairs_wasm(v128_t a, v128_t b) {
+    return wasm_i32x4_add(wasm_i32x4_shuffle(a, b, 0, 2, 4, 6),
+                          wasm_i32x4_shuffle(a, b, 1, 3, 5, 7));
+}
+
 INLINE v128_t simd_pack_bytes_wasm(const v128_t *v) {
     return wasm_u8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(v[0], v[1]),
                                    wasm_i16x8_narrow_i32x4(v[2], v[3]));

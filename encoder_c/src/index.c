@@ -1,0 +1,17 @@
+/* Codes with ids, in cells and in hash tables. Each file calls only those above it. */
+/* clang-format off */
+#include "index/portable.c"
+#include "index/avx2.c"
+#include "index/avx512.c"
+#include "index/neon.c"
+#include "index/wasm.c"
+#include "index/dispatch.c"
+#include "index/route.c"
+#include "index/rows.c"
+#include "index/cells.c"
+#include "index/edit.c"
+#include "index/memory.c"
+#include "index/file.c"
+#include "index/results.c"
+#include "index/nearest.c"
+#include "index/within.c"
