@@ -17,6 +17,7 @@ from halfhash.bindings._format.limits import MAX_BITS as MAX_BITS
 from halfhash.bindings._format.limits import check_bits as check_bits
 from halfhash.bindings._format.limits import check_features as check_features
 from halfhash.bindings._format.limits import check_model_size as check_model_size
+from halfhash.bindings._format.magic import kind_of_file as kind_of_file
 from halfhash.bindings._format.spec import PIXELS as PIXELS
 from halfhash.bindings._format.spec import Spec as Spec
 from halfhash.bindings._index import Index as Index
@@ -28,6 +29,7 @@ from halfhash.bindings._model import Model as Model
 from halfhash.bindings._model import check_model as check_model
 from halfhash.bindings._model import load as load
 from halfhash.bindings._native.decoder import Decoder as Decoder
+from halfhash.bindings._native.device_memory import index_memory as index_memory
 from halfhash.bindings._native.encoder import RUNTIME_TYPES as RUNTIME_TYPES
 from halfhash.bindings._native.encoder import Rows as Rows
 from halfhash.bindings._native.extractor import STAGES as STAGES
@@ -35,6 +37,8 @@ from halfhash.bindings._native.kernels import CPU_FEATURES as CPU_FEATURES
 from halfhash.bindings._native.kernels import available_kernels as available_kernels
 from halfhash.bindings._rows import as_rows as as_rows
 from halfhash.bindings._rows import non_finite_error as non_finite_error
+from halfhash.bindings._saved import Saved as Saved
+from halfhash.bindings._saved import load_any as load_any
 from halfhash.bindings._search import knn as knn
 from halfhash.bindings._search import match as match
 from halfhash.bindings._search import within as within

@@ -14,6 +14,7 @@ from halfhash._files import StrPath, write_bytes
 from halfhash._threads import map_slices, thread_count
 from halfhash.bindings._format import file as model_file
 from halfhash.bindings._format.limits import MAX_MODEL_BYTES, check_bits
+from halfhash.bindings._format.magic import check_kind
 from halfhash.bindings._format.spec import Spec
 from halfhash.bindings._native.encoder import BLOCK_BYTES, Codes, Encoder, Rows
 from halfhash.bindings._native.files import check_no_stray_bytes
@@ -227,6 +228,7 @@ def load(path: StrPath) -> Model:
     try:
         return Model._open(blob, cpu)
     except ValueError as error:
+        check_kind(path, blob, "model")
         raise ValueError(f"{path}: {error}") from None
 
 

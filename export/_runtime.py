@@ -13,6 +13,7 @@ HEADERS = sorted(RUNTIME.glob("include/*.h"))
 # Each module is a file of src/. These encode rows and search codes, and these others take pixels.
 ROW_MODULES = "core", "encode", "search"
 PIXEL_MODULES = *ROW_MODULES, "keypoints"
+INDEX_MODULES = "decode", "index"  # These follow either.
 ALL_MODULES = tuple(sorted(source.stem for source in RUNTIME.glob("src/*.c")))
 
 _INCLUDE = re.compile(r'^#include "(.+)".*\n', re.MULTILINE)

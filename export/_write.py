@@ -1,18 +1,19 @@
-"""The one call that exports a model, in any form."""
+"""The one call that exports a model or an index, in any form."""
 
 import warnings
 from importlib import import_module
 from pathlib import Path
 
 from halfhash._files import StrPath
-from halfhash.bindings import Model, check_model
+from halfhash.bindings import Index, Model, Saved, check_model
 from halfhash.export._blob import takes_pixels
+from halfhash.export._contents import contents_of
 from halfhash.export._forms import FORMS
 from halfhash.export._forms.names import check_name, name_from_path
 
 
 def write(
-    model: Model,
+    model: Saved,
     path: StrPath,
     to: str = "header",
     name: str | None = None,
@@ -23,9 +24,10 @@ def write(
 
     Parameters
     ----------
-    model : Model
+    model : Model or Index
         A pixel model brings `NAME_extract` into the "c", "swiftpm" and "arduino" packages. A form
-        that can only encode its rows gives a warning.
+        that can only encode its rows gives a warning. An index takes "blob" or "c", and is first
+        checked for damage.
     path : str or path
     to : {"header", "blob", "c", "android", "swiftpm", "arduino"}
         "header" is one C file that needs no runtime. "blob" is the model file that the runtime
@@ -42,20 +44,28 @@ def write(
     >>> halfhash.export.write(model, "sift.h")
     >>> halfhash.export.write(model, "sift.bin", to="blob")
     >>> halfhash.export.write(model, "sift", to="c")
+    >>> halfhash.export.write(index, "notes", to="c")
     """
-    check_model(model)
+    if not isinstance(model, Index):
+        check_model(model)
     if not isinstance(to, str) or to not in FORMS:
         raise ValueError(f"Cannot export to {to!r}. Choose one of: {', '.join(FORMS)}.")
     form, output = FORMS[to], Path(path)
+    if isinstance(model, Index) and not form.takes_index:
+        choices = " or ".join(key for key, other in FORMS.items() if other.takes_index)
+        raise ValueError(f"The {to} form holds a model, and not an index. Export to {choices}.")
     if package is not None and not form.takes_package:
         raise ValueError(f"Only android takes a Java package. Leave it out to export to {to}.")
     if output.suffix in form.wrong_suffixes and not output.is_dir():
         remedy = "Name a folder" if form.is_folder else "Choose another name or form"
         raise ValueError(f"{path} reads as another kind of file: {to} is {form.summary}. {remedy}.")
     name = name_from_path(path) if name is None else check_name(name)
-    writer = getattr(import_module(f"halfhash.export._forms.{form.module}"), f"write_{to}")
-    writer(model, path, name, *([package] if form.takes_package else []))
-    if form.rows_only and takes_pixels(model._spec):
+    module, held = (
+        (form.module, model) if isinstance(model, Model) else ("saved", contents_of(model))
+    )
+    writer = getattr(import_module(f"halfhash.export._forms.{module}"), f"write_{to}")
+    writer(held, path, name, *([package] if form.takes_package else []))
+    if form.rows_only and isinstance(model, Model) and takes_pixels(model._spec):
         warnings.warn(
             f"{form.rows_only} encodes this pixel model's rows, but cannot find keypoints in a "
             'frame. For that, use the "c" package on a 32- or 64-bit CPU.',

@@ -1,0 +1,29 @@
+"""Tell halfhash's kinds of file apart by their first bytes."""
+
+from pathlib import Path
+
+from halfhash._files import StrPath
+
+_MAGIC_BYTES = 4
+_KIND_OF = {b"\x89HHM": "model", b"\x89HHI": "index"}
+
+
+def kind_of_file(path: StrPath) -> str | None:
+    """None for any other file, and for a stream, whose bytes could not be read again."""
+    if not Path(path).is_file():
+        return None
+    with Path(path).open("rb") as file:
+        return _KIND_OF.get(file.read(_MAGIC_BYTES))
+
+
+def check_kind(path: StrPath, contents: bytes, needed: str) -> None:
+    """Refuse a file of halfhash's that is of another kind."""
+    found = _KIND_OF.get(contents[:_MAGIC_BYTES], needed)
+    if found != needed:
+        raise ValueError(
+            f"{path} is {_with_article(found)}, and {_with_article(needed)} is needed here."
+        ) from None
+
+
+def _with_article(kind: str) -> str:
+    return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
