@@ -115,7 +115,9 @@ def test_the_version_is_printed(cli):
     assert cli("--version").out == f"halfhash {halfhash.__version__}\n"
 
 
-@pytest.mark.parametrize("command", ["--help", "encode model.hhm X.npy -o codes.npy"])
+@pytest.mark.parametrize(
+    "command", ["--help", "encode model.hhm X.npy -o codes.npy", "index model.hhm X.npy -o a.hhi"]
+)
 def test_quick_commands_import_nothing_heavy(given, tmp_path, command):
     listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
     script = f"{listing}; from halfhash.cli import main; main()"

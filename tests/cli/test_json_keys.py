@@ -21,6 +21,7 @@ SUMMARY = f"""
     n_features n_bits n_bytes fingerprint kernel model_bytes value_range n_bits_from_method balance
     front_end stuck_bits {inside("kinds", "name n_bits weight_type n_factors n_anchors gamma")}
     {inside("training", "method parameters n_rows per_bit.jsd per_bit.bayes_error_bound")}"""
+INDEX = "n_rows n_bytes distance fingerprint"
 TIME = "median_ns spread_ns"
 TIMING = f"""
     n_rows n_features n_bits dtype cpu blas faster_blas_kernel {inside("kernels.single_c", TIME)}
@@ -41,6 +42,10 @@ PROMISED = {
         path n_keypoints n_bits n_bytes fingerprint {inside("skipped", "path reason")}
         {inside("photos", "name path width height n_keypoints")}""",
     "match sift-64 a.png a.png": f"n_a n_b {inside('matches', 'a b distance x_a y_a x_b y_b')}",
+    "index model.hhm X.npy -o new.hhi": f"path n_added n_replaced n_removed {INDEX}",
+    "inspect rows.hhi": f"file_bytes checked {INDEX} {inside('model', SUMMARY)}",
+    "search rows.hhi X.npy": f"""
+        n_queries n_rows distance {inside("neighbors", "query id distance")}""",
     "evaluate sift-64 --sequences scene": f"""
         model fingerprint n_bits n_pairs {SCORE} {inside("sift root_sift", SCORE)}""",
     "evaluate model.hhm --database X.npy --queries X.npy": f"""
@@ -81,5 +86,6 @@ def test_no_key_that_was_released_is_gone(cli, given, quick_demo, command):
     cv2.imwrite("a.png", texture())
     write_sequence(Path("scene"))
     Path("phone.json").write_text(report())
+    cli("index", "model.hhm", "X.npy", "-o", "rows.hhi")
     printed = json.loads(cli(*command.split(), "--json").out)
     assert set(PROMISED[command].split()) - set(keys(printed)) == set()

@@ -17,8 +17,10 @@ from halfhash.cli._commands.encode import encode
 from halfhash.cli._commands.evaluate import evaluate
 from halfhash.cli._commands.export import export
 from halfhash.cli._commands.extract import extract
+from halfhash.cli._commands.index import index
 from halfhash.cli._commands.inspect import inspect
 from halfhash.cli._commands.match import match
+from halfhash.cli._commands.search import search
 from halfhash.cli._commands.train import TrainCommand, train
 from halfhash.cli._output.console import print_stderr, progress_bars
 from halfhash.cli._signals import unwind_on_termination
@@ -39,6 +41,8 @@ app.command()(inspect)
 app.command()(extract)
 app.command()(encode)
 app.command()(match)
+app.command()(index)
+app.command()(search)
 app.command()(evaluate)
 app.command()(export)
 app.command()(build)

@@ -12,9 +12,16 @@ from halfhash.cli._output.console import is_stdout
 MODEL_HELP = "A .hhm file, or the bundled pixels-128, pixels-256, sift-64, sift-128 or sift-256."
 
 ModelName = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
+SavedName = Annotated[
+    str, typer.Argument(metavar="MODEL|INDEX", help=f"{MODEL_HELP} Or a .hhi index.")
+]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", metavar="N", help="Threads to use. The default is every core."),
+]
+LabelColumn = Annotated[
+    str | None,
+    typer.Option("--labels", "-l", metavar="COLUMN", help="A table's column to leave out."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

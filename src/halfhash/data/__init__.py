@@ -8,6 +8,7 @@ from halfhash.data._formats.arrays import Rows as Rows
 from halfhash.data._formats.arrays import split_key as split_key
 from halfhash.data._formats.colmap import COLMAP_SUFFIXES as COLMAP_SUFFIXES
 from halfhash.data._formats.image import PHOTO_SUFFIXES as PHOTO_SUFFIXES
+from halfhash.data._ids import read_ids as read_ids
 from halfhash.data._keypoint_files import KEYPOINT_SUFFIXES as KEYPOINT_SUFFIXES
 from halfhash.data._keypoint_files import PhotoKeypoints as PhotoKeypoints
 from halfhash.data._keypoint_files import check_keypoints_output as check_keypoints_output

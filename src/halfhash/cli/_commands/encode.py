@@ -1,23 +1,22 @@
 """`halfhash encode`"""
 
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import halfhash
-from halfhash.cli._arguments import Jobs, Json, ModelName, check_stdout_is_free, error_context
-from halfhash.cli._output.console import as_hex, plural, print_json, print_written
-from halfhash.data import (
-    Rows,
-    check_codes_output,
-    encode_into,
-    is_table,
-    open_rows,
-    read_labelled,
-    split_key,
+from halfhash.cli._arguments import (
+    Jobs,
+    Json,
+    LabelColumn,
+    ModelName,
+    check_stdout_is_free,
+    error_context,
 )
+from halfhash.cli._output.console import as_hex, plural, print_json, print_written
+from halfhash.cli._rows import open_features
+from halfhash.data import check_codes_output, encode_into, split_key
 
 
 def encode(
@@ -32,10 +31,7 @@ def encode(
         Path,
         typer.Option("--output", "-o", metavar="FILE", help="A .npy, .bvecs or .hex file."),
     ],
-    labels: Annotated[
-        str | None,
-        typer.Option("--labels", "-l", metavar="COLUMN", help="A table's column to leave out."),
-    ] = None,
+    labels: LabelColumn = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -43,7 +39,7 @@ def encode(
     check_stdout_is_free(as_json, output)
     check_codes_output(output, [model_name, split_key(data)[0]])
     model = halfhash.load(model_name)
-    with _features(data, labels, model.n_features) as rows, error_context(f"encode {data}"):
+    with open_features(data, labels, model.n_features) as rows, error_context(f"encode {data}"):
         n_rows = encode_into(output, model, rows, jobs)
     if as_json:
         print_json(
@@ -59,13 +55,3 @@ def encode(
     else:
         size = f"{plural(n_rows, 'code')} of {plural(model.n_bits, 'bit')}"
         print_written(output, f"{size}, by the {model.kernel} kernel")
-
-
-def _features(data: str, labels: str | None, n_features: int) -> AbstractContextManager[Rows]:
-    if is_table(split_key(data)[0]):
-        return nullcontext(Rows.of(read_labelled(data, labels, n_features)[0]))
-    if labels is not None:
-        raise ValueError(
-            f"--labels names a column of a text table, and {data} is not one. Omit it."
-        )
-    return open_rows(data)

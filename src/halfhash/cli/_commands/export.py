@@ -7,7 +7,8 @@ import typer
 
 import halfhash
 from halfhash._files import check_output
-from halfhash.cli._arguments import ModelName
+from halfhash.bindings import Model, load_any
+from halfhash.cli._arguments import SavedName
 from halfhash.cli._output.console import as_hex, plural, print_written
 from halfhash.export import FORMS
 
@@ -15,7 +16,7 @@ _FORMS_HELP = ", ".join(f"{name} ({form.summary})" for name, form in FORMS.items
 
 
 def export(
-    model_name: ModelName,
+    source: SavedName,
     to: Annotated[str, typer.Option(metavar="FORMAT", help=f"One of: {_FORMS_HELP}.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="PATH", help="The file or folder to write.")
@@ -36,14 +37,18 @@ def export(
         int | None, typer.Option("--bits", "-b", metavar="N", help="Keep only the first N bits.")
     ] = None,
 ) -> None:
-    """Write a model in a form that a device can use."""
+    """Write a model or an index for a device."""
     if to in FORMS and not FORMS[to].is_folder:
-        check_output(output, [model_name])
-    model = halfhash.load(model_name)
-    if bits is not None:
-        model = model.truncate(bits)
-    halfhash.export.write(model, output, to=to, name=name, package=package)
-    what = f"{plural(model.n_bits, 'bit')}, with fingerprint {as_hex(model.fingerprint)}"
+        check_output(output, [source])
+    saved = load_any(source)
+    if isinstance(saved, Model):
+        saved = saved if bits is None else saved.truncate(bits)
+        what = f"{plural(saved.n_bits, 'bit')}, with fingerprint {as_hex(saved.fingerprint)}"
+    elif bits is not None:
+        raise ValueError(f"--bits shortens a model, and {source} holds codes. Leave it out.")
+    else:
+        what = f"an index of {plural(len(saved), 'code')}"
+    halfhash.export.write(saved, output, to=to, name=name, package=package)
     if FORMS[to].is_folder:
         print_written(output, f"the {to} package of {what}. Its README.md says how to use it")
     else:

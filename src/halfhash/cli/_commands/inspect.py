@@ -1,13 +1,15 @@
 """`halfhash inspect`"""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import typer
 
 import halfhash
-from halfhash.cli._arguments import Json, ModelName, error_context
+from halfhash.bindings import Index, load_any
+from halfhash.cli._arguments import Json, SavedName, error_context
 from halfhash.cli._output.console import (
     as_hex,
     json_fields,
@@ -17,6 +19,7 @@ from halfhash.cli._output.console import (
     print_line,
     print_table,
 )
+from halfhash.cli._output.indexes import distance_name, index_json
 
 if TYPE_CHECKING:
     from halfhash.evaluation import Kind, Summary
@@ -27,23 +30,61 @@ _MAX_LISTED = 12
 
 
 def inspect(
-    model_name: ModelName,
+    name: SavedName,
     data: Annotated[
         str | None,
         typer.Option(
             "--data", metavar="DATA", help="Count bit balance on these rows, not the training rows."
         ),
     ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Read every byte of an index, to find damage.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Show what a model takes and gives, and how it was trained."""
-    model = halfhash.load(model_name)
-    rows = None if data is None else halfhash.data.read(data)
-    with error_context(f"encode {data}" if data else f"read {model_name}"):
-        summary = halfhash.evaluation.summary(model, rows)
+    """Show what a model or an index holds."""
+    saved = load_any(name)
+    if isinstance(saved, Index):
+        _inspect_index(saved, name, data, check, as_json)
+    elif as_json:
+        print_json(json_fields(_summary(saved, name, data)))
+    else:
+        _print_model(_summary(saved, name, data), data)
+
+
+def _inspect_index(index: Index, name: str, data: str | None, check: bool, as_json: bool) -> None:
+    if check:
+        with error_context(f"use {name}"):
+            index.check()
+    if data is not None and index.model is None:
+        raise ValueError(f"{name} holds ready codes, and no model to encode {data}. Omit --data.")
+    summary = None if index.model is None else _summary(index.model, name, data)
+    size = Path(name).stat().st_size
     if as_json:
-        print_json(json_fields(summary))
+        model = summary and json_fields(summary)
+        print_json(index_json(index) | {"file_bytes": size, "checked": check, "model": model})
         return
+    print_fields(
+        {
+            "Index": f"{plural(len(index), 'code')} of {plural(index.n_bytes, 'byte')}",
+            "Distance": distance_name(index),
+            "File": plural(size, "byte"),
+            "Full check": "passed" if check else "not made: pass --check",
+            "Model": "as below" if summary else "none: it takes ready codes",
+        }
+    )
+    if summary:
+        print_line()
+        _print_model(summary, data)
+
+
+def _summary(model: halfhash.Model, name: str, data: str | None) -> "Summary":
+    rows = None if data is None else halfhash.data.read(data)
+    with error_context(f"encode {data}" if data else f"read {name}"):
+        return halfhash.evaluation.summary(model, rows)
+
+
+def _print_model(summary: "Summary", data: str | None) -> None:
     print_fields(_fields(summary) | _balance_fields(summary, data))
     per_bit = summary.training.get("per_bit", {})
     if curves := {title: per_bit[key] for key, title in _CURVE_TITLES.items() if key in per_bit}:

@@ -115,6 +115,7 @@ def train(
 
     from halfhash.trainer import DEFAULT_METHOD, configure, fit_model
 
+    is_default = method is None
     method = DEFAULT_METHOD if method is None else method
     estimator = configure(method, bits, seed, jobs, parameters)  # Fails before data is read.
     chosen = None if extractor is None else _load_extractor(extractor, output, codes)
@@ -129,6 +130,11 @@ def train(
         if codes is not None:
             save_codes(codes, model.encode(X, n_jobs=jobs) if learned is None else learned)
     _warn_if_shadowed_by_bundled_model(output, model)
+    if is_default and y is None and _look_like_embeddings(X):
+        print_stderr(
+            "Note: these rows look like embeddings. To search them with halfhash index, "
+            "--method autoencoder finds more of the true neighbours."
+        )
     if as_json:
         fields = {
             "path": str(output),
@@ -146,6 +152,11 @@ def train(
         if learned is None:
             content = f"{plural(len(X), 'encoded row')}, since {method} learns no codes of its own"
         print_written(codes, content, beside=output)
+
+
+def _look_like_embeddings(X: NDArray[Any]) -> bool:
+    """Descriptors, pixels and counts are never negative."""
+    return X.dtype.kind == "f" and bool((X[:1000] < 0).any())
 
 
 def _warn_if_shadowed_by_bundled_model(output: Path, model: halfhash.Model) -> None:
