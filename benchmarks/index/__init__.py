@@ -1,0 +1,1 @@
+"""The index's recall, speed and growth, beside FAISS and USearch."""
