@@ -19,7 +19,8 @@ def inside(parents, children):
 
 SUMMARY = f"""
     n_features n_bits n_bytes fingerprint kernel model_bytes value_range n_bits_from_method balance
-    front_end stuck_bits {inside("kinds", "name n_bits weight_type n_factors n_anchors gamma")}
+    front_end has_decoder stuck_bits
+    {inside("kinds", "name n_bits weight_type n_factors n_anchors gamma")}
     {inside("training", "method parameters n_rows per_bit.jsd per_bit.bayes_error_bound")}"""
 INDEX = "n_rows n_bytes distance fingerprint"
 TIME = "median_ns spread_ns"

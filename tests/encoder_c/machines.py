@@ -26,7 +26,7 @@ DRIVER = Path(__file__).parent / "driver"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", f"-I{RUNTIME / 'include'}"]
 AT_END = 8
 EVERYTHING = 0xFFFF_FFFF
-REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4, "extract": 5}
+REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4, "extract": 5, "decode": 6}
 
 
 @dataclass(frozen=True)
@@ -306,6 +306,42 @@ class Extract:
         keypoints = np.frombuffer(replies.sized(), f"{machine.byte_order}f4").reshape(-1, 5)
         rows = np.frombuffer(replies.sized(), np.uint8).reshape(-1, 128)
         return Extracted(status, keypoints, rows, replies.sized())
+
+
+@dataclass
+class Decoded:
+    codes: np.ndarray
+    norms: np.ndarray
+    query_codes: np.ndarray
+    own_norms: np.ndarray  # of each code, without its row
+    distances: np.ndarray  # from each row as a query, to each as it is stored
+
+
+@dataclass
+class Decode:
+    """Up to 40 rows. The reply is None if the model has no sound decoder."""
+
+    blob: bytes = field(repr=False)
+    rows: np.ndarray
+    cosine: bool = False
+    offset: int = AT_END
+
+    def pack(self, machine):
+        kind = ["uint8", "int8", "int16", "float32"].index(self.rows.dtype.name)
+        rows = self.rows.astype(self.rows.dtype.newbyteorder(machine.byte_order))
+        head = header("decode", machine, self.offset) + words(kind, self.cosine, len(rows))
+        return head + sized(self.blob) + sized(rows.tobytes())
+
+    def unpack(self, replies, machine):
+        def table(data, dtype="u1"):
+            return np.frombuffer(data, dtype).reshape(len(self.rows), -1)
+
+        if not replies.number("<I"):
+            return None
+        codes, norms, *parts = (replies.sized() for _ in range(2 + 2 * len(self.rows)))
+        own = table(b"".join(parts[::2]))
+        distances = table(b"".join(parts[1::2]), f"{machine.byte_order}f4")[:, ::-1]
+        return Decoded(table(codes), table(norms), own[:, :-3], own[:, -3:], distances)
 
 
 def runner(machine):

@@ -5,10 +5,13 @@
 
 static void decode_choose_kernels(decode_kernels *kernels, uint32_t cpu) {
     (void)cpu;
+    kernels->centre = decode_centre_portable;
+    kernels->largest = decode_largest_portable;
+    kernels->round = decode_round_portable;
     kernels->project = decode_project_portable;
     kernels->energy = decode_energy_portable;
-    kernels->couple = decode_couple_portable;
-    kernels->cheapest = decode_cheapest_portable;
+    kernels->move = decode_move_portable;
+    kernels->flip = decode_flip_portable;
     kernels->weigh = decode_weigh_portable;
 #define DECODE_USE(name, needs)                                                                    \
     if (core_has_all(cpu, needs))                                                                  \

@@ -33,7 +33,7 @@ static int32_t decode_read_factor(const uint8_t *norms) {
 /* |b W| / reach, and never 0. */
 static double decode_code_length(const decode_decoder *decoder, const uint8_t *code) {
     const uint64_t energy = decoder->kernels.energy(&decoder->matrix, code);
-    return decode_sqrt((double)(energy ? energy : 1)) / decoder->reach;
+    return decode_sqrt_u64(energy ? energy : 1) / decoder->reach;
 }
 
 HALFHASH_INTERNAL void halfhash_decode_norms(const decode_decoder *decoder, const uint8_t *code,

@@ -5,12 +5,14 @@
 
 static size_t decode_lay_out(decode_work *work, size_t n_features, size_t n_bits, void *memory) {
     const size_t n_padded = core_round_up(n_bits, DECODE_BIT_STEP);
+    const size_t n_values = n_features > n_padded ? n_features : n_padded;
     core_arena arena = {(uint8_t *)memory, 0};
     work->query = (decode_query *)core_arena_take(&arena, sizeof(decode_query));
     work->weights = (int8_t *)core_arena_take(&arena, n_padded);
-    work->floats = (float *)core_arena_take(&arena, n_features * sizeof(float));
-    work->values = (int16_t *)core_arena_take(&arena, n_features * sizeof(int16_t));
+    work->floats = (float *)core_arena_take(&arena, n_values * sizeof(float));
+    work->values = (int16_t *)core_arena_take(&arena, n_values * sizeof(int16_t));
     work->sums = (int32_t *)core_arena_take(&arena, n_bits * sizeof(int32_t));
+    work->code = (uint8_t *)core_arena_take(&arena, n_padded / 8);
     work->search.fields = (int16_t *)core_arena_take(&arena, n_padded * sizeof(int16_t));
     work->search.signs = (int16_t *)core_arena_take(&arena, n_padded * sizeof(int16_t));
     work->search.floors = (int16_t *)core_arena_take(&arena, n_padded * sizeof(int16_t));

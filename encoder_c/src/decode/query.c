@@ -7,22 +7,30 @@
 static float decode_round_weights(const decode_decoder *decoder, const decode_work *work) {
     const size_t n_bits = decoder->matrix.n_bits, n_padded = decoder->n_padded;
     const int32_t *sums = work->sums;
+    const int16_t *values = work->values;
+    float *floats = work->floats;
     int8_t *weights = work->weights;
-    int32_t largest = 1, total = 0;
+    for (size_t bit = 0; bit < n_bits; bit++)
+        floats[bit] = (float)sums[bit];
+    const int32_t largest = decoder->kernels.largest(floats, n_bits);
+    const float scale = largest ? 127 / core_f32_at((const uint8_t *)&largest, 0) : 1;
+    decoder->kernels.round(floats, n_bits, scale, work->values);
+    int32_t total = 0;
     for (size_t bit = 0; bit < n_bits; bit++) {
-        const int32_t magnitude = sums[bit] < 0 ? -sums[bit] : sums[bit];
-        largest = magnitude > largest ? magnitude : largest;
-    }
-    const float scale = 127 / (float)largest;
-    for (size_t bit = 0; bit < n_bits; bit++) {
-        const int32_t weight = decode_round((float)sums[bit] * scale);
-        weights[bit] = (int8_t)weight;
-        total += weight;
+        weights[bit] = (int8_t)values[bit];
+        total += values[bit];
     }
     for (size_t bit = n_bits; bit < n_padded; bit++)
         weights[bit] = 0;
     work->query->total = total;
     return scale;
+}
+
+/* Bit k says whether weights[k] is above 0, for k up to 3. */
+static uint32_t decode_four_signs(const int8_t *weights) {
+    const uint32_t word = core_read_u32((const uint8_t *)weights);
+    const uint32_t top_bits = ((word & 0x7F7F7F7F) + 0x7F7F7F7F) & ~word & 0x80808080;
+    return top_bits * 0x00204081 >> 28;
 }
 
 HALFHASH_INTERNAL void halfhash_decode_query(const decode_decoder *decoder, const uint8_t *row,
@@ -40,10 +48,8 @@ HALFHASH_INTERNAL void halfhash_decode_query(const decode_decoder *decoder, cons
 
     /* Of all codes, the weights' signs have the largest weighted sum. */
     for (size_t byte = 0; byte < decoder->n_bytes; byte++) {
-        unsigned bits = 0;
-        for (size_t bit = 0; bit < 8; bit++)
-            bits |= (unsigned)(work.weights[8 * byte + bit] > 0) << bit;
-        code[byte] = (uint8_t)bits;
+        const int8_t *eight = work.weights + 8 * byte;
+        code[byte] = (uint8_t)(decode_four_signs(eight) | decode_four_signs(eight + 4) << 4);
     }
 }
 

@@ -32,20 +32,15 @@ typedef struct {
 typedef struct {
     decode_query *query;
     int8_t *weights;
-    float *floats;
+    float *floats; /* These two hold a row, or one number for each bit. */
     int16_t *values;
     int32_t *sums;
+    uint8_t *code;
     decode_search search;
 } decode_work;
 
 static inline double decode_clamp(double value, double low, double high) {
     return value < low ? low : value > high ? high : value;
-}
-
-/* To the nearest whole number, and halves away from zero. |value| must be below 2^30. */
-static inline int32_t decode_round(float value) {
-    const int32_t halves = (int32_t)(value * 2);
-    return halves - halves / 2;
 }
 
 /* Heron's method, from a start within 7% that halves the exponent. Four steps reach 2^-53. */
@@ -58,6 +53,11 @@ static inline double decode_sqrt(double square) {
     for (int step = 0; step < 4; step++)
         root = (root + square / root) / 2;
     return root;
+}
+
+/* In halves, because 32-bit Arm converts a whole uint64 only through a library call. */
+static inline double decode_sqrt_u64(uint64_t square) {
+    return decode_sqrt((uint32_t)(square >> 32) * 4294967296.0 + (uint32_t)square);
 }
 
 #endif

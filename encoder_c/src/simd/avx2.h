@@ -160,6 +160,36 @@ SIMD_AVX2 INLINE void simd_store_products_avx2(int32_t *p, __m256i a, __m256i b,
     _mm256_storeu_si256((__m256i_u *)(p + 8), _mm256_permute2x128_si256(low, high, 0x31));
 }
 
+SIMD_AVX2 INLINE __m256i simd_load_i8_as_i16_avx2(const uint8_t *p) {
+    return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i_u *)p));
+}
+
+SIMD_AVX2 INLINE __m256i simd_add_products_i16_avx2(__m256i sums, __m256i a, __m256i b) {
+    return _mm256_add_epi32(sums, _mm256_madd_epi16(a, b));
+}
+
+SIMD_AVX2 INLINE int32_t simd_total_i32_avx2(__m256i a) {
+    __m128i part = _mm_add_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
+    part = _mm_add_epi32(part, _mm_shuffle_epi32(part, 0x4E));
+    return _mm_cvtsi128_si32(_mm_add_epi32(part, _mm_shuffle_epi32(part, 0xB1)));
+}
+
+SIMD_AVX2 INLINE int32_t simd_least_i32_avx2(__m256i a, __m256i b) {
+    a = _mm256_min_epi32(a, b);
+    __m128i part = _mm_min_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
+    part = _mm_min_epi32(part, _mm_shuffle_epi32(part, 0x4E));
+    return _mm_cvtsi128_si32(_mm_min_epi32(part, _mm_shuffle_epi32(part, 0xB1)));
+}
+
+SIMD_AVX2 INLINE __m256i simd_add_chosen_i8_avx2(__m256i sums, uint64_t bits, __m256i bytes) {
+    const __m256i places =
+        _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+    const __m256i spread = _mm256_shuffle_epi8(simd_splat_u32_avx2((uint32_t)bits), places);
+    const __m256i own = _mm256_and_si256(spread, _mm256_set1_epi64x((int64_t)0x8040201008040201));
+    const __m256i ones = _mm256_min_epu8(own, simd_splat_avx2(1));
+    return _mm256_add_epi16(sums, _mm256_maddubs_epi16(ones, bytes));
+}
+
 #endif
 
 #endif

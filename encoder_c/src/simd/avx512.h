@@ -179,6 +179,25 @@ SIMD_AVX512 INLINE void simd_store_products_avx512(int32_t *p, __m512i a, __m512
                                     low, _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15), high));
 }
 
+SIMD_AVX512 INLINE __m512i simd_load_i8_as_i16_avx512(const uint8_t *p) {
+    return _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i_u *)p));
+}
+
+SIMD_AVX512 INLINE __m512i simd_add_products_i16_avx512(__m512i sums, __m512i a, __m512i b) {
+    return _mm512_add_epi32(sums, _mm512_madd_epi16(a, b));
+}
+
+SIMD_AVX512 INLINE int32_t simd_total_i32_avx512(__m512i a) { return _mm512_reduce_add_epi32(a); }
+
+SIMD_AVX512 INLINE int32_t simd_least_i32_avx512(__m512i a, __m512i b) {
+    return _mm512_reduce_min_epi32(_mm512_min_epi32(a, b));
+}
+
+SIMD_AVX512 INLINE __m512i simd_add_chosen_i8_avx512(__m512i sums, uint64_t bits, __m512i bytes) {
+    const __m512i chosen = _mm512_maskz_mov_epi8(bits, bytes);
+    return _mm512_add_epi16(sums, _mm512_maddubs_epi16(simd_splat_avx512(1), chosen));
+}
+
 #endif
 
 #endif

@@ -230,6 +230,33 @@ INLINE void simd_store_products_neon(int32_t *p, uint8x16_t a, uint8x16_t b, uin
                                vget_high_s16(z)));
 }
 
+INLINE uint8x16_t simd_load_i8_as_i16_neon(const uint8_t *p) {
+    return (uint8x16_t)vmovl_s8((int8x8_t)vld1_u8(p));
+}
+
+INLINE uint8x16_t simd_add_products_i16_neon(uint8x16_t sums, uint8x16_t a, uint8x16_t b) {
+    const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    const int32x4_t low = vmlal_s16((int32x4_t)sums, vget_low_s16(x), vget_low_s16(y));
+    return (uint8x16_t)vmlal_s16(low, vget_high_s16(x), vget_high_s16(y));
+}
+
+INLINE int32_t simd_total_i32_neon(uint8x16_t a) {
+    return (int32_t)simd_sum_lanes_neon((uint32x4_t)a);
+}
+
+INLINE int32_t simd_least_i32_neon(uint8x16_t a, uint8x16_t b) {
+    const int32x4_t lanes = vminq_s32((int32x4_t)a, (int32x4_t)b);
+    const int32x2_t halves = vmin_s32(vget_low_s32(lanes), vget_high_s32(lanes));
+    return vget_lane_s32(vpmin_s32(halves, halves), 0);
+}
+
+INLINE uint8x16_t simd_add_chosen_i8_neon(uint8x16_t sums, uint64_t bits, uint8x16_t bytes) {
+    const uint8x16_t spread =
+        vcombine_u8(vdup_n_u8((uint8_t)bits), vdup_n_u8((uint8_t)(bits >> 8)));
+    const uint8x16_t is_one = vtstq_u8(spread, (uint8x16_t)vdupq_n_u64(0x8040201008040201));
+    return (uint8x16_t)vpadalq_s8((int16x8_t)sums, (int8x16_t)vandq_u8(is_one, bytes));
+}
+
 #endif
 
 #endif

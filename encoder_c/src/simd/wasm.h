@@ -108,6 +108,32 @@ INLINE void simd_store_products_wasm(int32_t *p, v128_t a, v128_t b, v128_t c) {
                                                 simd_zip_wasm(b, minus_c, 2, true)));
 }
 
+INLINE v128_t simd_load_i8_as_i16_wasm(const uint8_t *p) { return wasm_i16x8_load8x8(p); }
+
+INLINE v128_t simd_add_products_i16_wasm(v128_t sums, v128_t a, v128_t b) {
+    return wasm_i32x4_add(sums, wasm_i32x4_dot_i16x8(a, b));
+}
+
+INLINE int32_t simd_total_i32_wasm(v128_t a) {
+    a = wasm_i32x4_add(a, wasm_i32x4_shuffle(a, a, 2, 3, 0, 1));
+    return wasm_i32x4_extract_lane(wasm_i32x4_add(a, wasm_i32x4_shuffle(a, a, 1, 0, 3, 2)), 0);
+}
+
+INLINE int32_t simd_least_i32_wasm(v128_t a, v128_t b) {
+    a = wasm_i32x4_min(a, b);
+    a = wasm_i32x4_min(a, wasm_i32x4_shuffle(a, a, 2, 3, 0, 1));
+    return wasm_i32x4_extract_lane(wasm_i32x4_min(a, wasm_i32x4_shuffle(a, a, 1, 0, 3, 2)), 0);
+}
+
+INLINE v128_t simd_add_chosen_i8_wasm(v128_t sums, uint64_t bits, v128_t bytes) {
+    const v128_t pairs = wasm_u16x8_splat((uint16_t)bits),
+                 own = wasm_u64x2_splat(0x8040201008040201);
+    const v128_t spread =
+        wasm_i8x16_shuffle(pairs, pairs, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
+    const v128_t chosen = wasm_v128_and(wasm_i8x16_eq(wasm_v128_and(spread, own), own), bytes);
+    return wasm_i16x8_add(sums, wasm_i16x8_extadd_pairwise_i8x16(chosen));
+}
+
 #endif
 
 #endif

@@ -44,6 +44,8 @@ class Summary:
         Each bit's share of ones, and the bits whose share is 0 or 1. None for a blob with no `X`.
     front_end
         "pixels" for a model that `halfhash.extract` takes, and None for one of other rows.
+    has_decoder
+        Whether the model holds an autoencoder's decoder, which an index uses.
     """
 
     n_features: int
@@ -59,6 +61,7 @@ class Summary:
     balance: tuple[float, ...] | None
     stuck_bits: tuple[int, ...] | None
     front_end: str | None = None
+    has_decoder: bool = False
 
 
 def summary(model: Model, X: ArrayLike | None = None) -> Summary:
@@ -89,6 +92,7 @@ def summary(model: Model, X: ArrayLike | None = None) -> Summary:
         balance=balance and tuple(balance),
         stuck_bits=balance and tuple(bit for bit, share in enumerate(balance) if share in (0, 1)),
         front_end=spec.front_end,
+        has_decoder=model._has_decoder,
     )
 
 

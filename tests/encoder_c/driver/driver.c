@@ -1,8 +1,9 @@
 /* Runs the requests of tests/encoder_c/machines.py on the runtime. Words are little-endian. */
+#include "../../../encoder_c/src/decode/decoder.h"
 #include "halfhash_keypoints.h"
 #include "platform.h"
 
-enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT };
+enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE };
 
 static uint32_t offset;
 
@@ -148,6 +149,52 @@ static void extract(uint32_t cpu) {
     put_bytes(found.codes ? found.codes : keypoints, found.codes ? count * n_bytes : 0);
 }
 
+/* Refines each row, and then takes each as a query against them all, last first. */
+static void decode(uint32_t cpu) {
+    const encode_type type = (encode_type)get_word();
+    const bool cosine = get_word();
+    const size_t n_rows = get_word();
+    size_t blob_size, size;
+    const void *blob = get_bytes(0, &blob_size);
+    const uint8_t *rows = get_bytes(1, &size);
+    halfhash_model model;
+    halfhash_model_open(&model, blob, blob_size);
+    put_word(halfhash_decode_is_present(&model));
+    if (!halfhash_decode_is_present(&model))
+        return;
+
+    const decode_decoder *decoders[2];
+    for (int refines = 0; refines < 2; refines++) {
+        core_arena arena = {NULL, 0};
+        halfhash_decode_prepare(&model, cosine, refines, cpu, &arena);
+        arena.base = dirty_buffer(2 + refines, arena.used, AT_END), arena.used = 0;
+        decoders[refines] = halfhash_decode_prepare(&model, cosine, refines, cpu, &arena);
+    }
+    const size_t n_bytes = halfhash_model_bytes(&model), stride = size / n_rows;
+    void *work = dirty_buffer(4, halfhash_decode_work_size(&model), AT_END);
+    uint8_t *codes = dirty_buffer(5, n_rows * n_bytes, offset);
+    uint8_t *norms = dirty_buffer(6, n_rows * DECODE_NORM_BYTES, offset);
+    uint8_t *own = dirty_buffer(7, n_bytes + DECODE_NORM_BYTES, offset);
+    uint32_t order[40];
+    float scores[40];
+    for (size_t i = 0; i < n_rows; i++) {
+        halfhash_decode_refine(decoders[1], rows + i * stride, type, codes + i * n_bytes,
+                               norms + i * DECODE_NORM_BYTES, work);
+        order[i] = (uint32_t)(n_rows - 1 - i);
+    }
+    put_bytes(codes, n_rows * n_bytes);
+    put_bytes(norms, n_rows * DECODE_NORM_BYTES);
+    for (size_t i = 0; i < n_rows; i++) {
+        halfhash_decode_norms(decoders[0], codes + i * n_bytes, own + n_bytes, work);
+        halfhash_decode_query(decoders[0], rows + i * stride, type, own, work);
+        halfhash_decode_score(decoders[0], work, codes, norms, order, n_rows, scores);
+        for (size_t k = 0; k < n_rows; k++)
+            scores[k] = halfhash_decode_distance(decoders[0], work, scores[k]);
+        put_bytes(own, n_bytes + DECODE_NORM_BYTES);
+        put_bytes(scores, n_rows * sizeof *scores);
+    }
+}
+
 void drive(void) {
     const uint32_t features = halfhash_cpu_features();
     for (uint32_t request; (request = get_word()) != 0;) {
@@ -156,6 +203,8 @@ void drive(void) {
         offset = get_word();
         if (request == ENCODE)
             encode(cpu);
+        else if (request == DECODE)
+            decode(cpu);
         else if (request == EXTRACT)
             extract(cpu);
         else

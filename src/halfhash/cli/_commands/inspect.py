@@ -101,6 +101,7 @@ def _fields(summary: "Summary") -> dict[str, object]:
         "Code": f"{bits} in {plural(summary.n_bytes, 'byte')}",
         "Kinds of bit": ", ".join(f"{kind.n_bits:,} {kind.name}" for kind in summary.kinds),
         **{f"{kind.name.title()} bits": _details(kind) for kind in summary.kinds},
+        "Decoder": summary.has_decoder and "int8 weights, with which an index estimates distances",
         "Size as a blob": plural(summary.model_bytes, "byte"),
         "Fingerprint": as_hex(summary.fingerprint),
         "Kernel here": summary.kernel,
