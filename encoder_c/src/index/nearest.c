@@ -111,10 +111,19 @@ static void index_visit_chain(index_finder *finder, size_t cell) {
     }
 }
 
+/* Rows that are much nearer than the next centre make it unlikely that its cell holds better ones.
+ * The cells allowed fall with the fourth power of that ratio, down to a sixteenth of those planned.
+ */
+static bool index_has_enough(const index_finder *finder, size_t rank, size_t n_cells) {
+    const uint64_t centre = index_key_distance(finder->router.cells[rank]), found = finder->limit;
+    const uint64_t ratio = (centre * centre << 6) / (found * found); /* squared, in 64ths */
+    return 16 * rank > n_cells && ratio * ratio / 3 > ((uint64_t)n_cells << 12) / rank;
+}
+
 static void index_visit_cells(index_finder *finder, size_t n_cells) {
     const halfhash_index *index = finder->index;
     const uint32_t *cells = finder->router.cells;
-    for (size_t rank = 0; rank < n_cells; rank++) {
+    for (size_t rank = 0; rank < n_cells && !index_has_enough(finder, rank, n_cells); rank++) {
         const size_t cell = index_key_place(cells[rank]);
         const size_t next = index_key_place(cells[rank + (rank + 1 < n_cells)]);
         index_visit_rows(finder, index_start_at(index, INDEX_CELL_STARTS, cell),
