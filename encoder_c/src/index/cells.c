@@ -54,9 +54,10 @@ static void index_vote(const halfhash_index *index, uint8_t *centre, int array, 
 
 /* One of the codes in the `part`-th of `n_parts` equal stretches of `count`. */
 static size_t index_draw(uint32_t *seed, size_t part, size_t n_parts, size_t count) {
-    const uint64_t from = (uint64_t)part * count / n_parts,
-                   to = ((uint64_t)part + 1) * count / n_parts;
-    return (size_t)(from + core_random(seed, (uint32_t)(to - from)));
+    /* A 64-bit division would need the compiler's library on a 32-bit CPU. */
+    const size_t length = count / n_parts, n_longer = count % n_parts;
+    const size_t from = part * length + core_min_size(part, n_longer);
+    return from + (size_t)core_random(seed, (uint32_t)(length + (part < n_longer)));
 }
 
 static void index_set_centre(halfhash_index *index, int centres, size_t at, size_t from) {

@@ -224,9 +224,10 @@ static size_t index_at_most(float amount, size_t most) {
  * rows in each, so it takes more of them. */
 static size_t index_plan(index_finder *finder, float effort) {
     const halfhash_index *index = finder->index;
-    const uint64_t k = core_min_size(finder->k, index->count);
-    const uint64_t n_scored = INDEX_SHORTLIST + INDEX_SHORTLIST_PER_RESULT * k;
-    const uint64_t n_measured =
+    /* The sums fit 32 bits, which any CPU turns into floats without the compiler's library. */
+    const uint32_t k = (uint32_t)core_min_size(core_min_size(finder->k, index->count), 1 << 26);
+    const uint32_t n_scored = INDEX_SHORTLIST + INDEX_SHORTLIST_PER_RESULT * k;
+    const uint32_t n_measured =
         INDEX_ROWS_PER_ROOT * core_sqrt((uint32_t)index->count) + INDEX_ROWS_PER_RESULT * k + 1;
     const size_t shortlist = index_at_most(effort * (float)n_scored, index->count);
     finder->wanted = core_max_size(finder->k, finder->decodes ? shortlist : 1);
