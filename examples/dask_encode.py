@@ -1,6 +1,7 @@
-"""Encode a large .npy file on a Dask cluster.
+"""Encode a large .npy file on a Dask cluster, or build its index there.
 
     python examples/dask_encode.py sift-256 features.npy codes.npy [--scheduler ADDRESS]
+    python examples/dask_encode.py sift-256 features.npy rows.hhi [--metric cosine]
 
 Without --scheduler it starts processes on this machine. With it, every worker needs halfhash,
 and must see the features at the same path.
@@ -11,6 +12,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import dask
 import dask.array as da
 import numpy as np
 from dask.distributed import Client, LocalCluster
@@ -25,6 +27,34 @@ def encode(model: halfhash.Model, X: Any) -> Any:
     return X.map_blocks(
         model.encode, chunks=(X.chunks[0], (model.n_bytes,)), meta=np.empty((0, 0), np.uint8)
     )
+
+
+def build_index(model: halfhash.Model, X: Any, metric: str = "l2") -> Any:
+    """The lazy index of a Dask array, whose ids are the rows' numbers.
+
+    Each block becomes a shard on its own worker. The shards are small, so one task merges them.
+    """
+    X = X.rechunk({1: -1})
+    starts = np.cumsum([0, *X.chunks[0]])[:-1]
+    model = dask.delayed(model)  # So that the graph holds it once.
+    blocks = zip(X.to_delayed().ravel(), starts, strict=True)
+    shards = [dask.delayed(_build_shard)(model, metric, rows, start) for rows, start in blocks]
+    return dask.delayed(_merge)(model, metric, shards)
+
+
+def _build_shard(
+    model: halfhash.Model, metric: str, rows: NDArray[Any], start: int
+) -> halfhash.Index:
+    shard = halfhash.Index(model, metric)
+    shard.add(rows, ids=start + np.arange(len(rows)))
+    return shard
+
+
+def _merge(model: halfhash.Model, metric: str, shards: list[halfhash.Index]) -> halfhash.Index:
+    whole = halfhash.Index(model, metric)
+    for shard in shards:
+        whole.merge(shard)
+    return whole
 
 
 def lazy_rows(path: Path, block_rows: int) -> Any:
@@ -48,23 +78,28 @@ def _local_cluster(n_workers: int | None) -> Any:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Encode a large .npy file on a Dask cluster.")
+    parser = argparse.ArgumentParser(description="Encode or index a .npy file on a Dask cluster.")
     parser.add_argument("model")
     parser.add_argument("features", type=Path)
-    parser.add_argument("codes", type=Path, help="a new .npy file")
+    parser.add_argument("output", type=Path, help="a new .npy file of codes, or a new .hhi index")
+    parser.add_argument("--metric", choices=["l2", "cosine"], default="l2", help="of an index")
     parser.add_argument("--scheduler", help="the address of a running cluster")
     parser.add_argument("--workers", type=int, help="processes to start, without --scheduler")
     parser.add_argument("--block-rows", type=int, default=500_000)
     given = parser.parse_args()
-    if given.codes.exists() or not given.codes.parent.is_dir():
-        parser.error(f"{given.codes} must be a new file in a folder that exists.")
+    if given.output.suffix not in (".npy", ".hhi"):
+        parser.error(f"{given.output} must end in .npy or .hhi.")
+    if given.output.exists() or not given.output.parent.is_dir():
+        parser.error(f"{given.output} must be a new file in a folder that exists.")
 
-    lazy = encode(halfhash.load(given.model), lazy_rows(given.features, given.block_rows))
+    model, X = halfhash.load(given.model), lazy_rows(given.features, given.block_rows)
     workers = nullcontext(given.scheduler) if given.scheduler else _local_cluster(given.workers)
     with workers as cluster, Client(cluster):
-        # Codes too large for one machine can stay spread out: see dask.array.to_zarr.
-        codes = lazy.compute()
-    np.save(given.codes, codes)
+        if given.output.suffix == ".hhi":
+            build_index(model, X, given.metric).compute().save(given.output)
+        else:
+            # Codes too large for one machine can stay spread out: see dask.array.to_zarr.
+            np.save(given.output, encode(model, X).compute())
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def filled(kind, n_rows=400):
         *(
             pytest.param(*case, marks=pytest.mark.slow)
             for case in [
-                ("autoencoder", "decode", "-O1 -fsanitize=address,undefined -fno-sanitize-recover"),
+                ("autoencoder", "decode", "-O0 -fsanitize=address,undefined -fno-sanitize-recover"),
                 ("half", "Half_2", "-xc++ -std=c++11"),
                 ("linear", "linear", ""),
                 ("pixels", "camera", "-DHALFHASH_PORTABLE"),
