@@ -18,8 +18,8 @@ pytestmark = pytest.mark.filterwarnings("default::UserWarning")
 
 @pytest.fixture
 def stored(cli, given, monkeypatch):
-    """rows.hhi, with ids from 0. Blocks are short, so that every command takes several."""
-    monkeypatch.setattr(_rows, "_BLOCK_ROWS", 128)
+    """rows.hhi, with ids from 0. Blocks are short, so that X takes several."""
+    monkeypatch.setattr(_rows, "_BLOCK_BYTES", 128 * 8 * 24)
     cli("index", "model.hhm", "X.npy", "-o", "rows.hhi")
     given.codes = oracle.encode(given.model._spec, given.X)
     np.save("codes.npy", given.codes)
@@ -127,6 +127,7 @@ def test_a_large_file_is_read_in_blocks_under_one_bar(cli, stored, monkeypatch):
     halfhash.Index(halfhash.train(X[:50], method="lsh", n_bits=8)).save("wide.hhi")
     with h5py.File("wide.h5", "w") as file:
         file["X"] = X
+    monkeypatch.setattr(_rows, "_BLOCK_BYTES", 128 * X[0].nbytes)
     steps = {}
 
     @contextmanager
@@ -183,7 +184,7 @@ def test_an_autoencoder_is_suggested_for_embeddings_and_estimates_their_cosines(
         ("index rows.hhi X.npy --metric cosine -o rows.hhi", "Leave out --metric"),
         ("index model.hhm X.npy --metric dot -o new.hhi", "cosine"),
         ("index model.hhm --remove few.npy -o new.hhi", "needs an index"),
-        ("index sift-64 rows.hhi -o new.hhi", "merge rows.hhi"),
+        ("index sift-64 rows.hhi -o new.hhi", "same model"),
         ("index cut.hhi X.npy -o cut.hhi", "cut.hhi"),
         ("search model.hhm X.npy", "halfhash index"),
         ("search X.npy rows.hhi", "X.npy"),

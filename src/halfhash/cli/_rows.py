@@ -13,8 +13,6 @@ from halfhash.data import Rows, is_table, open_rows, read_labelled, split_key
 
 Result = TypeVar("Result")
 
-# Small enough that the bar moves about once a second.
-_BLOCK_ROWS = 8192
 _BLOCK_BYTES = 64 << 20
 
 
@@ -53,10 +51,14 @@ def open_index_rows(
 
 
 def map_blocks(
-    work: Callable[[NDArray[Any], slice], Result], rows: Rows, description: str
+    work: Callable[[NDArray[Any], slice], Result],
+    rows: Rows,
+    description: str,
+    max_rows: int = 2**31,
 ) -> list[Result]:
     """Call `work` with each block and its place, under one bar. No rows are one empty block."""
-    step = min(_BLOCK_ROWS, _BLOCK_BYTES // (8 * rows.shape[1]))
+    # A value takes at most 8 bytes.
+    step = min(max_rows, _BLOCK_BYTES // (8 * rows.shape[1]))
     results = []
     with task(description, len(rows)) as advance, shown_by(no_display):
         for start in range(0, len(rows) or 1, step):

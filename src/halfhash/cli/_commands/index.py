@@ -23,12 +23,12 @@ Ids = NDArray[np.int64]
 def index(
     start: Annotated[
         str | None,
-        typer.Argument(metavar="[MODEL]", help="A model for a new index, or an index to change."),
+        typer.Argument(metavar="MODEL", help="A model for a new index, or an index to change."),
     ] = None,
     data: Annotated[
         str | None,
         typer.Argument(
-            metavar="[DATA]",
+            metavar="DATA",
             help="Feature vectors to add (FILE or FILE:KEY), or an index to merge.",
         ),
     ] = None,
@@ -162,7 +162,7 @@ def _merge(built: Index, source: str, ids: str | None) -> int:
     if ids is not None:
         raise ValueError(f"{source} is an index, and has its own ids. Leave out --ids.")
     other = Index.load(source)
-    with error_context(f"merge {source}"):
+    with error_context(f"add {source}"):
         built.merge(other)
     return len(other)
 

@@ -18,13 +18,14 @@ from halfhash.data import read_ids, split_key
 
 _K = 10
 _SHOWN = 20
+_BLOCK_QUERIES = 8192  # so that the bar moves
 
 
 def search(
     index_name: Annotated[str, typer.Argument(metavar="INDEX", help="A .hhi file.")],
     queries: Annotated[
         str | None,
-        typer.Argument(metavar="[QUERIES]", help="Feature vectors, as FILE or FILE:KEY."),
+        typer.Argument(metavar="QUERIES", help="Feature vectors, as FILE or FILE:KEY."),
     ] = None,
     codes: Annotated[
         str | None, typer.Option(metavar="FILE", help="Ready codes, in place of QUERIES.")
@@ -94,7 +95,7 @@ def search(
         open_index_rows(index, source, bool(codes), labels) as rows,
         error_context(f"search for {source}"),
     ):
-        found = Neighbors.joined(map_blocks(find, rows, "Searching"))
+        found = Neighbors.joined(map_blocks(find, rows, "Searching", _BLOCK_QUERIES))
     if output:
         found.save(output)
 
