@@ -35,6 +35,8 @@ typedef LANES(int32_t, i32x16, 64);
 #define _mm512_cvttps_epi32 truncate_floats
 #define _mm512_i32gather_epi32 gather_words
 #define _mm512_maskz_loadu_epi8 load_masked_bytes
+#define _mm512_reduce_add_epi32 add_lanes
+#define _mm512_reduce_min_epi32 least_lane
 #define _mm_mask_storeu_epi8 store_masked_bytes
 
 /* SIMDe 0.7.4 answers "zero" as soon as one half of a 128-bit lane is. */
@@ -45,6 +47,20 @@ typedef LANES(int32_t, i32x16, 64);
 /* SIMDe 0.7.4 gives this name the arguments of its masked form. */
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
+
+static inline int32_t add_lanes(__m512i lanes) {
+    uint32_t sum = 0;
+    for (int i = 0; i < 16; i++)
+        sum += (uint32_t)((i32x16)lanes)[i];
+    return (int32_t)sum;
+}
+
+static inline int32_t least_lane(__m512i lanes) {
+    int32_t least = INT32_MAX;
+    for (int i = 0; i < 16; i++)
+        least = ((i32x16)lanes)[i] < least ? ((i32x16)lanes)[i] : least;
+    return least;
+}
 
 static inline __m512i gather_words(__m512i offsets, const uint8_t *base, int scale) {
     int32_t words[16];
