@@ -183,7 +183,7 @@ def test_a_model_and_an_index_are_not_taken_for_each_other(tmp_path):
     filled("itq", 3).save(tmp_path / "b")
     with pytest.raises(ValueError, match="Not a halfhash index"):
         Index.load(tmp_path / "a")
-    with pytest.raises(ValueError, match=r"(?i)not a halfhash model"):
+    with pytest.raises(ValueError, match="is an index"):
         halfhash.load(tmp_path / "b")
 
 

@@ -26,7 +26,7 @@ DRIVER = Path(__file__).parent / "driver"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", f"-I{RUNTIME / 'include'}"]
 AT_END = 8
 EVERYTHING = 0xFFFF_FFFF
-REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4, "extract": 5, "decode": 6}
+REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4, "extract": 5, "decode": 6, "index": 7}
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ BUILDS = {
     "armv7": Build("zig", f"{BARE} -target arm-linux-eabihf -mcpu=cortex_a7"),
     "riscv64": Build("zig", f"{BARE} -target riscv64-linux-none"),
     "cortex-m0": _cortex_m(
-        "thumb-freestanding-eabi -mcpu=cortex_m0", 0x2000_0C00, "9216,2048,512,1024"
+        "thumb-freestanding-eabi -mcpu=cortex_m0", 0x2000_0C00, "9216,2048,512,1024,128,128,128,128"
     ),
     "cortex-m4": _cortex_m(
         "thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp", 0x2000_4000, "1<<18," * 8

@@ -2,24 +2,29 @@
 
 import os
 import re
+import struct
 
+import numpy as np
+
+from halfhash import Index
 from tests.encoder_c.cache import compiled
 from tests.encoder_c.machines import DRIVER, SOURCES, STRICT
 from tests.support import run
+from tests.support.indexes import clustered_codes, clustered_rows, index_of, spread_ids, trained
 from tests.support.models import MAKERS, pixel_model
 
 RUNS = int(os.environ.get("HALFHASH_FUZZ_RUNS", 20_000))
 
 
-def fuzz(folder, models, runs):
-    """The fuzzer's report, starting from these models."""
+def fuzz(folder, inputs, runs, max_len=1024):
+    """The fuzzer's report, starting from these inputs."""
     corpus = folder / "corpus"
     checks = "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover"
     fuzzer = compiled("fuzz", "clang", *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c")
     corpus.mkdir()
-    for i, model in enumerate(models):
-        model.save(corpus / str(i))
-    options = "-seed=1", f"-runs={runs}", "-max_len=1024", "-timeout=20"
+    for i, content in enumerate(inputs):
+        (corpus / str(i)).write_bytes(content)
+    options = "-seed=1", f"-runs={runs}", f"-max_len={max_len}", "-timeout=20"
     report = run(fuzzer, corpus, *options, cwd=folder).decode()
     print(f"{runs} inputs, {report}")
     return report
@@ -27,10 +32,35 @@ def fuzz(folder, models, runs):
 
 def test_no_blob_makes_the_reader_or_the_encoder_misbehave(tmp_path):
     models = [make(*shape) for make in MAKERS.values() for shape in [(1, 1), (3, 9), (33, 2)]]
-    report = fuzz(tmp_path, models, RUNS)
+    report = fuzz(tmp_path, [model.to_bytes() for model in models], RUNS)
     assert int(re.search(r"(\d+) batches encoded", report)[1]) > RUNS / 20
 
 
 def test_no_arguments_make_the_extractor_misbehave(tmp_path):
-    report = fuzz(tmp_path, map(pixel_model, range(1, 17)), RUNS // 40)
+    report = fuzz(tmp_path, [pixel_model(n).to_bytes() for n in range(1, 17)], RUNS // 40)
     assert int(re.search(r"(\d+) keypoints found", report)[1]) > RUNS / 400
+
+
+def with_cells(n_bytes):
+    """A small file in cells, by docs/index-format.md. The runtime gives only large ones cells."""
+    codes, n_cells, n_groups = clustered_codes(20, n_bytes), 4, 2
+    head = bytearray(index_of(codes).to_bytes()[:64])
+    struct.pack_into("<III", head, 20, n_cells, n_groups, 99)
+    starts = np.array([0, 5, 5, 12, 20, 0, 1, 4], "<u4")
+    return head + b"".join(map(bytes, (codes, codes[: n_cells + n_groups], starts, range(20))))
+
+
+def test_no_file_makes_the_index_misbehave(tmp_path):
+    files = [with_cells(n_bytes) for n_bytes in (1, 4, 8, 32)]
+    files += [index_of(clustered_codes(n, 5), spread_ids(n)).to_bytes() for n in (0, 1, 40)]
+    for method, metric in [("rhalf", "l2"), ("autoencoder", "l2"), ("autoencoder", "cosine")]:
+        index = Index(trained(method, 9), metric)
+        index.add(clustered_rows(30))
+        files.append(index.to_bytes())
+    # The last 8 bytes of an input choose the calls' arguments.
+    rng = np.random.default_rng(0)
+    inputs = [file + rng.bytes(8) for file in files for _ in range(8)]
+    report = fuzz(tmp_path, inputs, RUNS // 2, max_len=4096)
+    searched, changed = map(int, re.search(r"(\d+) indexes searched, (\d+)", report).groups())
+    assert searched > RUNS / 20
+    assert changed > RUNS / 100

@@ -3,7 +3,7 @@
 #include "halfhash_keypoints.h"
 #include "platform.h"
 
-enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE };
+enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE, INDEX };
 
 static uint32_t offset;
 
@@ -195,6 +195,8 @@ static void decode(uint32_t cpu) {
     }
 }
 
+#include "index_calls.h"
+
 void drive(void) {
     const uint32_t features = halfhash_cpu_features();
     for (uint32_t request; (request = get_word()) != 0;) {
@@ -207,6 +209,8 @@ void drive(void) {
             decode(cpu);
         else if (request == EXTRACT)
             extract(cpu);
+        else if (request == INDEX)
+            use_index(cpu);
         else
             search(request, cpu);
     }

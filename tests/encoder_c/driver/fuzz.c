@@ -1,5 +1,6 @@
 /* A libFuzzer target for the model reader, which then encodes with whatever it accepts.
  * A model of the pixel front end also extracts, with arguments and pixels from the same bytes.
+ * An input with an index's magic goes to fuzz_index.h.
  *
  * It mends each input's size and checksum, which a mutation would otherwise never get past. */
 #include "halfhash_keypoints.h"
@@ -17,16 +18,20 @@ static void put_u32(uint8_t *p, uint32_t value) {
         p[i] = (uint8_t)(value >> 8 * i);
 }
 
-__attribute__((no_sanitize("coverage", "address", "undefined"))) static void mend(uint8_t *blob,
-                                                                                  size_t size) {
-    put_u32(blob + 8, (uint32_t)size);
+__attribute__((no_sanitize("coverage", "address", "undefined"))) static uint32_t
+crc32(const uint8_t *bytes, size_t size) {
     uint32_t crc = 0xFFFFFFFF;
-    for (size_t i = 0; i + 4 < size; i++) {
-        crc ^= blob[i];
+    for (size_t i = 0; i < size; i++) {
+        crc ^= bytes[i];
         for (int bit = 0; bit < 8; bit++)
             crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320 : 0);
     }
-    put_u32(blob + size - 4, ~crc);
+    return ~crc;
+}
+
+static void mend(uint8_t *blob, size_t size) {
+    put_u32(blob + 8, (uint32_t)size);
+    put_u32(blob + size - 4, crc32(blob, size - 4));
 }
 
 static uint8_t *repeated(const uint8_t *data, size_t size, size_t length) {
@@ -85,8 +90,11 @@ static void encode(const halfhash_model *model, uint32_t cpu, const uint8_t *dat
     free(memory), free(rows), free(codes);
 }
 
+#include "fuzz_index.h"
+
 static void report(void) {
     printf("%lu batches encoded, %lu keypoints found\n", n_encoded, n_keypoints);
+    printf("%lu indexes searched, %lu changed\n", n_searched, n_changed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -102,7 +110,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint8_t *blob = memcpy(malloc(size), data, size);
     mend(blob, size);
     const uint32_t masks[4] = {0, best, best & HALFHASH_CPU_AVX2, best & ~HALFHASH_CPU_AVX512};
-    if (halfhash_model_open(&model, blob, size) == HALFHASH_OK)
+    if (data[3] == 'I')
+        fuzz_index(data, size, masks[data[size - 1] / 64]);
+    else if (halfhash_model_open(&model, blob, size) == HALFHASH_OK)
         encode(&model, masks[data[18] % 4], data, size);
     free(blob);
     return 0;
