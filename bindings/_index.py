@@ -269,8 +269,9 @@ class Index:
     @property
     def _kind(self) -> str:
         if self._model is None:
-            return f"{self.n_bytes}-byte codes, metric {self.metric}"
-        return f"model {self._model.fingerprint:#018x}, metric {self.metric}"
+            return f"{self.n_bytes}-byte codes"
+        metric = f", metric {self.metric}" if self._model._has_decoder else ""
+        return f"model {self._model.fingerprint:#018x}{metric}"
 
     def _contents(self) -> Contents:
         with self._lock.alone():

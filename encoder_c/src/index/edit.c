@@ -128,7 +128,7 @@ int halfhash_index_remove(halfhash_index *index, const int64_t *ids, size_t n_id
 
 static bool index_can_merge(const halfhash_index *a, const halfhash_index *b) {
     return a->shape.n_bytes == b->shape.n_bytes && a->shape.norm_bytes == b->shape.norm_bytes &&
-           a->metric == b->metric &&
+           (!a->decoder || a->metric == b->metric) &&
            halfhash_model_fingerprint(&a->model) == halfhash_model_fingerprint(&b->model);
 }
 

@@ -29,15 +29,18 @@ static inline size_t index_key_place(uint32_t key) {
     return (size_t)(key & ((UINT32_C(1) << INDEX_PLACE_BITS) - 1));
 }
 
-/* Kernels take a query that is repeated up to a whole number of vectors. */
-static inline size_t index_query_size(size_t n_bytes) {
-    return core_round_up(n_bytes, INDEX_VECTOR_BYTES);
-}
+/* Kernels take a query that is repeated, so that a vector can be read from any of its bytes. */
+static inline size_t index_query_size(size_t n_bytes) { return n_bytes + INDEX_VECTOR_BYTES; }
 
 static inline void index_repeat_query(uint8_t *query, const uint8_t *code, size_t n_bytes) {
-    const size_t size = index_query_size(n_bytes);
-    for (size_t at = 0; at < size; at += n_bytes)
-        core_copy_bytes(query + at, code, core_min_size(n_bytes, size - at));
+    core_copy_bytes(query, code, n_bytes);
+    size_t at = 0;
+    for (; n_bytes % 8 == 0 && at < INDEX_VECTOR_BYTES; at += 8) {
+        const uint64_t word = core_u64_at(query + at, 0);
+        core_copy_bytes(query + n_bytes + at, &word, 8);
+    }
+    for (; at < INDEX_VECTOR_BYTES; at++)
+        query[n_bytes + at] = query[at];
 }
 
 /* Codes `from` up to `to` of a list, all of which a kernel may read. */

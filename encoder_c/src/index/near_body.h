@@ -2,7 +2,9 @@
  *
  * Primitives, besides splat, load, and those that search/scan_body.h lists:
  *   add_pairs(a, b)             sums neighbouring 32-bit lanes, below 2^15, of a and then of b
- *   store_chosen(p, a, lanes)   packs the lanes whose bit is set, and counts them; if PACKS is 1 */
+ * A set that defines PACKS as 1 also has:
+ *   store_chosen(p, a, lanes)   packs the lanes whose bit is set, and counts them
+ *   index_long_distances        index_block_distances, for codes of 32, 48 or 64 bytes */
 
 #define WIDTH (sizeof(VECTOR) / 4)
 
@@ -47,9 +49,14 @@ TARGET INLINE VECTOR ISA(index_count_differences)(const uint8_t *codes, const ui
     return ISA(simd_add_u32)(sums, ISA(simd_tally_to_u32)(tally));
 }
 
-/* The distances of WIDTH codes. If `packed`, a vector holds a whole number of codes. */
+/* The distances of WIDTH codes. `usual` says that n_bytes is a constant. */
 TARGET INLINE VECTOR ISA(index_block_distances)(const uint8_t *codes, const uint8_t *query,
-                                                size_t n_bytes, bool packed) {
+                                                size_t n_bytes, bool usual) {
+#if PACKS
+    if (usual && n_bytes >= 32)
+        return ISA(index_long_distances)(codes, query, n_bytes);
+#endif
+    const bool packed = usual && sizeof(VECTOR) % n_bytes == 0; /* A vector holds whole codes. */
     const size_t span = packed ? sizeof(VECTOR) : n_bytes, n_spans = packed ? n_bytes / 4 : WIDTH;
     /* Adding neighbours halves the vectors each round. The results queue up behind them. */
     VECTOR queue[2 * WIDTH - 1];
@@ -66,9 +73,9 @@ TARGET INLINE size_t ISA(index_near_loop)(const index_run *run, const uint8_t *q
                                           uint32_t limit, uint32_t *__restrict keys, size_t n_bytes,
                                           bool usual) {
     const uint8_t *codes = run->list.codes;
-    const bool packed = usual && sizeof(VECTOR) % n_bytes == 0;
     const size_t to = run->to, origin = run->origin, lead = (run->ahead - run->from) * n_bytes;
-    const size_t reach = WIDTH * n_bytes + (packed ? 0 : sizeof(VECTOR));
+    const size_t reach =
+        WIDTH * n_bytes + (usual && sizeof(VECTOR) % n_bytes == 0 ? 0 : sizeof(VECTOR));
     const size_t size = run->list.count * n_bytes;
     const ISA(index_words) lane_numbers = (ISA(index_words))ISA(simd_load)(index_counting);
     size_t at = run->from, count = 0;
@@ -77,7 +84,7 @@ TARGET INLINE size_t ISA(index_near_loop)(const index_run *run, const uint8_t *q
             simd_prefetch(codes, at * n_bytes + lead + line);
         }
         const VECTOR distances =
-            ISA(index_block_distances)(codes + at * n_bytes, query, n_bytes, packed);
+            ISA(index_block_distances)(codes + at * n_bytes, query, n_bytes, usual);
         const uint32_t lanes = ISA(simd_lanes_below)(distances, ISA(simd_splat_u32)(limit)) &
                                ((1u << core_min_size(to - at, WIDTH)) - 1);
         const ISA(index_words) found = (ISA(index_words))distances << (int)INDEX_PLACE_BITS |

@@ -20,8 +20,9 @@ static uint32_t index_least_key(const uint32_t *keys, size_t count) {
     return least;
 }
 
-/* Writes the nearest `wanted` keys, or all if there are fewer, by a stable counting sort. */
-static size_t index_sort_keys(uint32_t *sorted, const uint32_t *keys, size_t count, size_t wanted,
+/* Writes the nearest `wanted` keys, or all if there are fewer, by a stable counting sort. It uses
+ * `keys` up. */
+static size_t index_sort_keys(uint32_t *sorted, uint32_t *keys, size_t count, size_t wanted,
                               uint32_t *counts) {
     wanted = core_min_size(wanted, count);
     if (wanted <= 1) {
@@ -41,9 +42,13 @@ static size_t index_sort_keys(uint32_t *sorted, const uint32_t *keys, size_t cou
         counts[distance] = before;
         before += here;
     }
-    for (size_t i = 0; i < count; i++)
-        if (index_key_distance(keys[i]) < distance)
-            sorted[counts[index_key_distance(keys[i])]++] = keys[i];
+    size_t n_near = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t key = keys[n_near] = keys[i];
+        n_near += index_key_distance(key) < distance;
+    }
+    for (size_t i = 0; i < n_near; i++)
+        sorted[counts[index_key_distance(keys[i])]++] = keys[i];
     return wanted;
 }
 

@@ -122,7 +122,7 @@ typedef struct {
     const halfhash_found *found;
     size_t count;
     uint32_t radius;
-    uint8_t query[INDEX_MAX_BYTES];
+    uint8_t query[INDEX_MAX_BYTES + INDEX_VECTOR_BYTES];
     uint32_t sketch[INDEX_VECTOR_BYTES / 4];
     uint32_t keys[INDEX_RUN_ROWS + INDEX_SPARE_KEYS];
     uint64_t windows[INDEX_MAX_TABLES];
