@@ -144,9 +144,17 @@ REFUSALS = {
     "a negative radius": (lambda i: i.within(CODES, -1), "radius"),
     "merging another model": (lambda i: i.merge(Index(trained("rhalf"))), "model"),
     "merging ready codes": (lambda i: i.merge(index_of(CODES)), "model"),
-    "merging another metric": (lambda i: i.merge(Index(i.model, "cosine")), "metric"),
     "merging an array": (lambda i: i.merge(CODES), "Index"),
 }
+
+
+def test_metrics_must_agree_to_merge_only_where_they_matter():
+    with pytest.raises(ValueError, match="metric"):
+        Index(trained("autoencoder")).merge(Index(trained("autoencoder"), "cosine"))
+    index, other = Index(trained("itq")), Index(trained("itq"), "cosine")
+    other.add(ROWS)
+    index.merge(other)
+    assert len(index) == len(ROWS)
 
 
 @pytest.mark.parametrize("method", ["itq", "autoencoder"])

@@ -2,14 +2,14 @@
  * scores that with the query's own values. */
 #include "index.h"
 
-enum {
-    INDEX_RUN_ROWS = 256, /* for one call of a kernel */
-    INDEX_LISTED_ROWS = 2048,
-    INDEX_ROWS_PER_ROOT = 40,   /* The usual effort measures this times sqrt(n) rows, */
-    INDEX_ROWS_PER_RESULT = 20, /* and this many more for each result. */
-    INDEX_SHORTLIST = 120,      /* It scores this many, */
-    INDEX_SHORTLIST_PER_RESULT = 8
-};
+enum { INDEX_RUN_ROWS = 256 /* for one call of a kernel */, INDEX_LISTED_ROWS = 2048 };
+
+/* At the usual effort, a search of n rows for k results measures 40 sqrt(n) + 20 k of them. */
+enum { INDEX_ROWS_PER_ROOT = 40, INDEX_ROWS_PER_RESULT = 20 };
+
+/* It scores 120 + 8 k codes of 48 bytes. Shorter codes rank worse and cost less, so it scores up to
+ * three times as many of those. */
+enum { INDEX_SHORTLIST = 120, INDEX_SHORTLIST_PER_RESULT = 8, INDEX_SHORTLIST_BYTES = 48 };
 
 typedef struct {
     const halfhash_index *index;
@@ -115,9 +115,10 @@ static void index_visit_chain(index_finder *finder, size_t cell) {
  * The cells allowed fall with the fourth power of that ratio, down to a sixteenth of those planned.
  */
 static bool index_has_enough(const index_finder *finder, size_t rank, size_t n_cells) {
-    const uint64_t centre = index_key_distance(finder->router.cells[rank]), found = finder->limit;
-    const uint64_t ratio = (centre * centre << 6) / (found * found); /* squared, in 64ths */
-    return 16 * rank > n_cells && ratio * ratio / 3 > ((uint64_t)n_cells << 12) / rank;
+    const uint32_t centre = index_key_distance(finder->router.cells[rank]), found = finder->limit;
+    const uint32_t ratio = (centre * centre << 6) / (found * found); /* squared, in 64ths */
+    return 16 * rank > n_cells &&
+           (ratio >> 16 || (uint64_t)(ratio * ratio) * rank > (uint64_t)n_cells * 3 * 64 * 64);
 }
 
 static void index_visit_cells(index_finder *finder, size_t n_cells) {
@@ -226,7 +227,11 @@ static size_t index_plan(index_finder *finder, float effort) {
     const halfhash_index *index = finder->index;
     /* The sums fit 32 bits, which any CPU turns into floats without the compiler's library. */
     const uint32_t k = (uint32_t)core_min_size(core_min_size(finder->k, index->count), 1 << 26);
-    const uint32_t n_scored = INDEX_SHORTLIST + INDEX_SHORTLIST_PER_RESULT * k;
+    const uint32_t thirds = 3 * INDEX_SHORTLIST_BYTES / (uint32_t)index->shape.n_bytes;
+    const uint32_t n_scored = (INDEX_SHORTLIST + INDEX_SHORTLIST_PER_RESULT * k) / 3 *
+                              (thirds < 3   ? 3
+                               : thirds < 9 ? thirds
+                                            : 9);
     const uint32_t n_measured =
         INDEX_ROWS_PER_ROOT * core_sqrt((uint32_t)index->count) + INDEX_ROWS_PER_RESULT * k + 1;
     const size_t shortlist = index_at_most(effort * (float)n_scored, index->count);

@@ -14,6 +14,7 @@
 #define __m128i_u __m128i
 #define __m256i_u __m256i
 #define __mmask16 uint16_t
+#define __mmask32 uint32_t
 #define __mmask64 uint64_t
 
 #define LANES(type, name, bytes) type name __attribute__((vector_size(bytes)))
