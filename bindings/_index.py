@@ -21,7 +21,7 @@ from halfhash.bindings._search import as_codes, check_integer
 
 MAX_ROWS = 2**31 - 1
 # The rows and the queries of one native call, so that progress shows and Ctrl-C works.
-_REFINED_ROWS, _QUERIES = 4096, 512
+_REFINED_ROWS, _QUERIES, _WITHIN_QUERIES = 4096, 512, 4096
 
 
 class Index:
@@ -229,15 +229,15 @@ class Index:
         radius, queries = check_integer("radius", radius, 0), self._codes(codes)
         with self._lock:
             self._native.prepare_tables(radius, len(queries))
-            parts = map_slices(
-                lambda part: self._native.within(queries[part], radius),
-                max(len(queries), 1),
-                8 * _QUERIES,
-                1,
-            )
+            parts = [
+                self._native.within(queries[first : first + _WITHIN_QUERIES], radius)
+                for first in range(0, max(len(queries), 1), _WITHIN_QUERIES)
+            ]
+        if len(parts) == 1:
+            return parts[0]
         offsets, distances, ids = zip(*parts, strict=True)
-        counts = np.concatenate([[0], *(np.diff(part).astype(np.int64) for part in offsets)])
-        return np.cumsum(counts), np.concatenate(distances).astype(np.int32), np.concatenate(ids)
+        counts = np.concatenate([[0], *map(np.diff, offsets)])
+        return np.cumsum(counts), np.concatenate(distances), np.concatenate(ids)
 
     def check(self) -> None:
         """Read the whole of a loaded file, and raise ValueError if it is damaged."""

@@ -156,7 +156,7 @@ class NativeIndex:
             check_status(lib.halfhash_index_tables(built, memory, size, self._handle, radius))
             self._tables = built[0], radius, memory
 
-    def within(self, codes: Codes, radius: int) -> tuple[NDArray[np.uintp], Distances, Ids]:
+    def within(self, codes: Codes, radius: int) -> tuple[Ids, NDArray[np.int32], Ids]:
         tables, _, _kept_alive = self._tables
         offsets = np.full(len(codes) + 1, 16 * len(codes) + 4096, np.uintp)
         status = lib.HALFHASH_ERROR_CAPACITY
@@ -172,4 +172,5 @@ class NativeIndex:
                 self._handle, tables, ffi.from_buffer(_BYTES, codes), len(codes), radius, found
             )
         check_status(status)
-        return offsets, distances[: offsets[-1]], ids[: offsets[-1]]
+        count = int(offsets[-1])
+        return offsets.astype(np.int64), distances[:count].astype(np.int32), ids[:count].copy()
