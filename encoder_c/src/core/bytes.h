@@ -16,6 +16,10 @@ static inline uint32_t core_read_u32(const uint8_t *p) {
     return (uint32_t)p[0] | (uint32_t)p[1] << 8 | (uint32_t)p[2] << 16 | (uint32_t)p[3] << 24;
 }
 
+static inline uint64_t core_read_u64(const uint8_t *p) {
+    return (uint64_t)core_read_u32(p + 4) << 32 | core_read_u32(p);
+}
+
 static inline uint64_t core_read_bytes(const uint8_t *p, size_t count) {
     uint64_t value = 0;
     while (count--)

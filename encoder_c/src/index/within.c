@@ -25,8 +25,13 @@ static uint32_t index_sorts_of(const halfhash_index *index) {
 static uint64_t index_window(const halfhash_tables *tables, size_t table, const uint8_t *code) {
     const size_t n_bytes = tables->index->shape.n_bytes, bit = table * tables->spacing;
     uint64_t window = 0;
-    for (size_t i = 0, at = bit / 8; i < 8; i++, at = at + 1 < n_bytes ? at + 1 : 0)
-        window |= (uint64_t)code[at] << 8 * i;
+    if (n_bytes >= 8) {
+        const size_t from = core_min_size(bit / 8, n_bytes - 8), wrapped = 8 * (bit / 8 - from);
+        window = core_read_u64(code + from) >> wrapped | core_read_u64(code) << 1 << (63 - wrapped);
+    } else {
+        for (size_t i = 0; i < 8; i++)
+            window |= (uint64_t)code[(bit / 8 + i) % n_bytes] << 8 * i;
+    }
     return window >> bit % 8;
 }
 
@@ -159,6 +164,7 @@ static void index_scan_rows(index_lookup *lookup, size_t from) {
 static void index_verify(index_lookup *lookup, size_t table, size_t row) {
     const halfhash_index *index = lookup->index;
     const uint8_t *code = index_code_at(index, INDEX_CODES, row);
+    CORE_PREFETCH(index->arrays[INDEX_IDS] + row * index->shape.id_bytes);
     const uint32_t distance = index->kernels.distance(lookup->query, code, index->shape.n_bytes);
     if (distance > lookup->radius)
         return;
@@ -180,8 +186,8 @@ static void index_read_buckets(index_lookup *lookup, size_t table, uint32_t key,
     index_run run;
     index_begin_run(&run, (const uint8_t *)tables->sketches, tables->n_tables * tables->n_rows, 4);
     for (size_t from = first + starts[0]; from < end; from = run.to) {
-        run.from = run.origin = from;
-        run.to = run.ahead = core_min_size(from + INDEX_RUN_ROWS, end);
+        run.from = run.origin = run.ahead = from;
+        run.to = core_min_size(from + INDEX_RUN_ROWS, end);
         const size_t count = lookup->index->kernels.keep_near(
             &run, (const uint8_t *)lookup->sketch, lookup->radius + 1 - n_flipped, lookup->keys);
         for (size_t at = 0; at < count; at++)
@@ -223,9 +229,16 @@ static void index_fetch_early(const halfhash_tables *tables, const uint8_t *code
     for (size_t table = 0; table < tables->n_tables; table++) {
         const uint32_t key = index_key_of(tables, index_window(tables, table, code));
         const uint32_t *start = index_bucket_start(tables, table, key);
-        CORE_PREFETCH(entries ? tables->sketches + table * tables->n_rows + *start : start);
-        if (entries)
-            CORE_PREFETCH(tables->rows + table * tables->n_rows + *start);
+        if (!entries) {
+            CORE_PREFETCH(start);
+            continue;
+        }
+        /* A kernel reads a whole vector, even of the last entry. */
+        const size_t first = table * tables->n_rows, last = tables->n_tables * tables->n_rows;
+        const size_t end = core_min_size(first + core_min_size(start[1], start[0] + 64) + 16, last);
+        for (size_t entry = first + start[0]; entry < end; entry += 16)
+            CORE_PREFETCH(tables->sketches + entry);
+        CORE_PREFETCH(tables->rows + first + start[0]);
     }
 }
 
@@ -247,9 +260,9 @@ int halfhash_index_within(const halfhash_index *index, const halfhash_tables *ta
 
     for (size_t at = 0; at < n_codes; at++) {
         index_repeat_query(lookup.query, codes + at * n_bytes, n_bytes);
-        if (n_hashed && at + 4 < n_codes) {
-            index_fetch_early(tables, codes + (at + 4) * n_bytes, false);
-            index_fetch_early(tables, codes + (at + 2) * n_bytes, true);
+        if (n_hashed && at + 8 < n_codes) {
+            index_fetch_early(tables, codes + (at + 8) * n_bytes, false);
+            index_fetch_early(tables, codes + (at + 4) * n_bytes, true);
         }
         if (n_hashed)
             index_read_tables(&lookup);
