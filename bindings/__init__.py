@@ -20,6 +20,7 @@ from halfhash.bindings._format.limits import check_model_size as check_model_siz
 from halfhash.bindings._format.magic import kind_of_file as kind_of_file
 from halfhash.bindings._format.spec import PIXELS as PIXELS
 from halfhash.bindings._format.spec import Spec as Spec
+from halfhash.bindings._gallery import Gallery as Gallery
 from halfhash.bindings._index import Index as Index
 from halfhash.bindings._keypoints import Keypoints as Keypoints
 from halfhash.bindings._keypoints import extract as extract
@@ -42,3 +43,4 @@ from halfhash.bindings._saved import load_any as load_any
 from halfhash.bindings._search import knn as knn
 from halfhash.bindings._search import match as match
 from halfhash.bindings._search import within as within
+from halfhash.bindings._sighting import Sighting as Sighting

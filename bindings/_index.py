@@ -2,20 +2,22 @@
 
 import warnings
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash import _progress
-from halfhash._files import Contents, StrPath, mapped, write_bytes
-from halfhash._threads import SharedLock, map_slices, thread_count
+from halfhash._files import StrPath
+from halfhash._threads import map_slices, thread_count
+from halfhash.bindings._collection import Collection
 from halfhash.bindings._format.limits import MAX_BITS
 from halfhash.bindings._ids import IdsLike, as_ids, ids_for_rows
 from halfhash.bindings._model import Model, as_model
 from halfhash.bindings._native.encoder import Codes, Rows
 from halfhash.bindings._native.index import METRICS, Ids, NativeIndex
 from halfhash.bindings._native.kernels import cpu_mask
+from halfhash.bindings._native.runtime import ffi
 from halfhash.bindings._rows import non_finite_error, warn_if_scale_differs
 from halfhash.bindings._search import as_codes, check_integer
 
@@ -24,7 +26,7 @@ MAX_ROWS = 2**31 - 1
 _REFINED_ROWS, _QUERIES, _WITHIN_QUERIES = 4096, 512, 4096
 
 
-class Index:
+class Index(Collection[NativeIndex]):
     """Codes with ids, in which the nearest are found without a full scan.
 
     Threads may search at once, and a change waits for them. docs/index.md is the guide.
@@ -38,7 +40,8 @@ class Index:
         In place of a model, the length of the ready codes that the index will hold.
     """
 
-    __slots__ = ("__weakref__", "_lock", "_model", "_native")
+    __slots__ = ()
+    _native_type = NativeIndex
 
     def __init__(
         self,
@@ -53,27 +56,13 @@ class Index:
             raise TypeError("Give an Index either a model, or n_bytes for ready codes.")
         if n_bytes is not None and check_integer("n_bytes", n_bytes, 1) > MAX_BITS // 8:
             raise ValueError(f"n_bytes is {n_bytes}, and an index takes up to {MAX_BITS // 8}.")
-        self._model = None if model is None else as_model(model)
-        blob = self._model.to_bytes() if self._model else None
-        self._native = NativeIndex.create(blob, int(n_bytes or 0), metric, cpu_mask())
-        self._lock = SharedLock()
-
-    @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Map a .hhi file. Its rows are read as they are needed, and `check` reads them all."""
-        try:
-            return cls._open(mapped(path))
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
-
-    @classmethod
-    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
-        """Open and check the contents of a .hhi file."""
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise TypeError(f"Expected bytes, not {type(data).__name__}. For a path, use load().")
-        index = cls._open(bytes(data))
-        index.check()
-        return index
+        chosen = None if model is None else as_model(model)
+        fields = (
+            chosen._encoder.model if chosen else ffi.NULL,
+            int(n_bytes or 0),
+            METRICS.index(metric),
+        )
+        super().__init__(NativeIndex.create(fields, cpu_mask()), chosen)
 
     @property
     def model(self) -> Model | None:
@@ -81,21 +70,17 @@ class Index:
 
     @property
     def metric(self) -> str:
-        return self._native.metric
+        return METRICS[int(self._native.settings.metric)]
 
     @property
     def n_bytes(self) -> int:
-        return self._native.n_bytes
+        return int(self._native.settings.n_bytes)
 
     @property
     def ids(self) -> Ids:
         """The id of every row, in rising order."""
         with self._lock:
             return np.sort(self._native.ids())
-
-    def __len__(self) -> int:
-        with self._lock:
-            return len(self._native)
 
     def add(self, X: ArrayLike | None, ids: IdsLike | None = None) -> Ids:
         """Add rows of features, and return their ids.
@@ -140,18 +125,9 @@ class Index:
 
     def merge(self, other: "Index") -> None:
         """Add the rows of an index with the same model and metric. They keep their ids."""
-        if not isinstance(other, Index):
-            raise TypeError(f"Expected an Index, not {type(other).__name__}.")
-        if other._kind != self._kind:
-            raise ValueError(
-                f"Cannot merge an index of {other._kind} into one of {self._kind}. "
-                "Build both with the same model and metric."
-            )
         if other is self:
             return
-        # In a fixed order, so that two opposite merges cannot wait for each other.
-        first, second = sorted((self, other), key=id)
-        with first._lock.alone(), second._lock.alone():
+        with self._merging(other):
             total = len(self._native) + len(other._native)
             self._with_room_for(len(other._native)).merge(other._native)
             replaced = total - len(self._native)
@@ -239,32 +215,8 @@ class Index:
         counts = np.concatenate([[0], *map(np.diff, offsets)])
         return np.cumsum(counts), np.concatenate(distances), np.concatenate(ids)
 
-    def check(self) -> None:
-        """Read the whole of a loaded file, and raise ValueError if it is damaged."""
-        with self._lock:
-            self._native.check()
-
-    def to_bytes(self) -> bytes:
-        """The contents of a .hhi file."""
-        return bytes(self._contents())
-
-    def save(self, path: StrPath) -> None:
-        """Write a .hhi file. If that fails, an older file at `path` stays whole."""
-        write_bytes(path, self._contents())
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_bytes, (self.to_bytes(),)
-
     def __repr__(self) -> str:
         return f"<halfhash.Index: {len(self):,} rows, {self._kind}>"
-
-    @classmethod
-    def _open(cls, contents: Contents) -> Self:
-        index = object.__new__(cls)
-        index._native, index._lock = NativeIndex.open(contents, cpu_mask()), SharedLock()
-        blob = index._native.model_blob()
-        index._model = Model.from_bytes(blob) if blob else None
-        return index
 
     @property
     def _kind(self) -> str:
@@ -273,17 +225,12 @@ class Index:
         metric = f", metric {self.metric}" if self._model._has_decoder else ""
         return f"model {self._model.fingerprint:#018x}{metric}"
 
-    def _contents(self) -> Contents:
-        with self._lock.alone():
-            self._native.check()  # A damaged file must not replace a sound one.
-            return self._native.contents()
-
     def _with_room_for(self, n_rows: int) -> NativeIndex:
         """The native index, copied first if it is mapped or too small."""
         needed = len(self._native) + n_rows
         if needed > MAX_ROWS:
             raise ValueError(f"An index holds up to {MAX_ROWS:,} rows. Split them among several.")
-        if self._native.file is not None or needed > self._native.capacity:
+        if self._native.file is not None or needed > self._native.settings.capacity:
             roomy = max(needed, len(self._native) * 3 // 2, 1024)
             self._native = self._native.copy(min(roomy, MAX_ROWS))
         return self._native

@@ -1,7 +1,6 @@
 """Keypoints and their codes, straight from pixels."""
 
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._files import StrPath
-from halfhash._photos import MAX_PIXELS, read_photo, shrink, to_bytes
+from halfhash._photos import shrink
 from halfhash.bindings._format.spec import PIXELS
+from halfhash.bindings._images import as_array, as_pixels, is_photo, within_limit
 from halfhash.bindings._model import Model, bundled_names, check_model, load
 from halfhash.bindings._native.extractor import MAX_KEYPOINTS, MAX_SIDE, STAGES, Extraction, Pixels
 from halfhash.bindings._native.kernels import cpu_mask
@@ -88,15 +88,14 @@ def extract(
     """
     chosen = None if model is None else pixel_model(model)
     _check_count(n_keypoints)
-    pixels = _as_pixels(image)
+    pixels = as_pixels(image)
     allowed = None if mask is None else _as_mask(mask, pixels.shape[:2])
-    small = pixels
-    if max(pixels.shape[:2]) > MAX_SIDE:
-        small = shrink(pixels[..., :3] if pixels.ndim == 3 else pixels, MAX_SIDE)
+    small = within_limit(pixels)
+    if small is not pixels:
         allowed = None if allowed is None else _resample_mask(allowed, small.shape[:2])
 
     encoder = chosen._encoder if chosen else None
-    is_bgr = bool(bgr) and not _is_photo(image)
+    is_bgr = bool(bgr) and not is_photo(image)
     extraction = Extraction(encoder, small, allowed, n_keypoints, bgr=is_bgr)
     extraction.run(cpu_mask())
     keypoints, codes, rows = extraction.results()
@@ -151,46 +150,9 @@ def _check_count(n_keypoints: int) -> None:
         raise ValueError(f"n_keypoints is {n_keypoints:,}. Give from 1 to {MAX_KEYPOINTS:,}.")
 
 
-def _is_photo(image: Any) -> bool:
-    # There can be no PIL image unless Pillow is imported, and importing it takes time.
-    pillow = sys.modules.get("PIL.Image")
-    return isinstance(image, (str, os.PathLike, pillow.Image) if pillow else (str, os.PathLike))
-
-
-def _as_array(image: Any, name: str) -> NDArray[Any]:
-    array = read_photo(image) if _is_photo(image) else np.asarray(image)
-    if array.dtype.kind not in "biuf":
-        found = "None" if image is None else f"a {type(image).__name__} of {array.dtype}"
-        raise TypeError(f"The {name} is {found}. Give an array of numbers, a PIL image or a path.")
-    return array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
-
-
-def _as_pixels(image: Any) -> Pixels:
-    array = _as_array(image, "image")
-    is_planar = array.ndim == 3 and array.shape[0] in (1, 3, 4)
-    if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (3, 4)):
-        raise ValueError(
-            f"The image has shape {array.shape}. Give (height, width), or (height, width, 3 or 4)."
-            + (" If channels come first, use np.moveaxis(image, 0, -1)." if is_planar else "")
-        )
-    height, width = array.shape[:2]
-    if not array.size:
-        raise ValueError(
-            f"The image is empty: it has shape {array.shape}. Check how it was cropped."
-        )
-    if height * width > MAX_PIXELS:
-        raise ValueError(
-            f"The image has {width:,} x {height:,} pixels, and the limit is "
-            f"{MAX_PIXELS // 10**6} megapixels. Scale it down."
-        )
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise ValueError("The image holds NaN or infinity. Fill those pixels in, and mask them.")
-    return to_bytes(array)
-
-
 def _as_mask(mask: Any, shape: tuple[int, ...]) -> Pixels:
-    array = _as_array(mask, "mask")
-    if array.ndim == 3 and _is_photo(mask):
+    array = as_array(mask, "mask")
+    if array.ndim == 3 and is_photo(mask):
         array = array.max(axis=2)
     if array.shape != shape:
         raise ValueError(f"The mask has shape {array.shape}, and the image needs {shape}.")

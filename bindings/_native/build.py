@@ -7,15 +7,18 @@ from pathlib import Path
 from cffi import FFI
 
 RUNTIME, GLUE = Path("encoder_c"), Path("bindings/_native")
-# Sorting puts halfhash.h before the halfhash_*.h headers that use its types.
-HEADERS = [*sorted(RUNTIME.glob("include/*.h")), GLUE / "glue.h"]
+# Each header comes after those whose types it uses.
+PARTS = ("", "_keypoints", "_index", "_geometry", "_gallery")
+HEADERS = [*(RUNTIME / f"include/halfhash{part}.h" for part in PARTS), GLUE / "glue.h"]
 SOURCES = [*sorted(RUNTIME.glob("src/*.c")), GLUE / "glue.c"]
 
 
 def declarations(header: Path) -> str:
-    """The header without what cffi cannot parse: C++ guards, directives and the export macro."""
+    """The header without what cffi cannot parse: C++ guards, most directives and HALFHASH_API."""
     text = re.sub(r"#ifdef __cplusplus.*?#endif", "", header.read_text(), flags=re.DOTALL)
-    return re.sub(r"^#(.*\\\n)*.*|\bHALFHASH_API\b", "", text, flags=re.MULTILINE)
+    return re.sub(
+        r"^#(?!define \w+ \d+\b)(.*\\\n)*.*|\bHALFHASH_API\b", "", text, flags=re.MULTILINE
+    )
 
 
 builder = FFI()

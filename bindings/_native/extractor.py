@@ -37,8 +37,8 @@ class Extraction:
         *,
         bgr: bool = False,
     ) -> None:
-        self._pixels = _with_packed_rows(pixels)
-        self._mask = None if mask is None else _with_packed_rows(mask)
+        self._pixels = with_packed_rows(pixels)
+        self._mask = None if mask is None else with_packed_rows(mask)
         self._encoder = encoder
         self._memory = np.empty(lib.halfhash_extract_size(*pixels.shape[1::-1]), np.uint8)
         # Each row is a halfhash_keypoint: x, y, size, angle and strength.
@@ -50,8 +50,8 @@ class Extraction:
         self._found = ffi.new("halfhash_keypoints *", fields)
         self._arguments = (
             encoder.handle if encoder else ffi.NULL,
-            _image(self._pixels, bgr),
-            ffi.NULL if self._mask is None else _image(self._mask, False),
+            describe_image(self._pixels, bgr),
+            ffi.NULL if self._mask is None else describe_image(self._mask, False),
             self._found,
             _pointer(self._memory),
             len(self._memory),
@@ -71,7 +71,7 @@ class Extraction:
         return keypoints, codes, rows
 
 
-def _with_packed_rows(pixels: Pixels) -> Pixels:
+def with_packed_rows(pixels: Pixels) -> Pixels:
     """A crop of a larger image is used in place."""
     row = pixels[:1]
     is_usable = row.flags.c_contiguous and pixels.strides[0] >= row.nbytes
@@ -82,7 +82,7 @@ def _pointer(array: NDArray[Any]) -> Any:
     return ffi.cast("void *", array.ctypes.data)
 
 
-def _image(pixels: Pixels, bgr: bool) -> Any:
+def describe_image(pixels: Pixels, bgr: bool) -> Any:
     height, width, *channels = pixels.shape
     layout = _FORMATS[channels[0], bgr] if channels else lib.HALFHASH_FORMAT_GREY
     stride = pixels.strides[0] if height > 1 else 0

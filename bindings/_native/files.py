@@ -18,11 +18,12 @@ _MESSAGES = {
 _KINDS = {
     "model": (".hhm", "`halfhash train` or Model.save"),
     "index": (".hhi", "`halfhash index` or Index.save"),
+    "gallery": (".hhg", "`halfhash gallery` or Gallery.save"),
 }
 
 
 def check_file(status: int, kind: str) -> None:
-    """Raise if `status` says that a model or an index is not sound."""
+    """Raise if `status` says that a file of this kind is not sound."""
     if status:
         suffix, writers = _KINDS[kind]
         raise ValueError(_MESSAGES[status].format(kind=kind, suffix=suffix, writers=writers))

@@ -3,7 +3,8 @@
 #include "../../encoder_c/hosted/halfhash_os.h"
 #include "../../encoder_c/src/decode/decoder.h"
 #include "../../encoder_c/src/encode/projection.h"
-#include "../../encoder_c/src/index/index.h"
+#include "../../encoder_c/src/gallery/gallery.h"
+#include "../../encoder_c/src/gallery/stages.h"
 #include "../../encoder_c/src/keypoints/stages.h"
 
 uint32_t glue_cpu_features(void) { return halfhash_os_cpu_features(); }
@@ -54,11 +55,28 @@ int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *ro
 
 size_t glue_index_file_size(const halfhash_index *index) { return index->file_size; }
 
+size_t glue_gallery_file_size(const halfhash_gallery *gallery) {
+    return (size_t)(gallery->index->file - gallery->file) + gallery->index->file_size;
+}
+
+void glue_gallery_resize_last(halfhash_gallery *gallery, size_t width, size_t height) {
+    const size_t last = gallery->lengths[GALLERY_RECORDS] - 1;
+    core_write_u32(gallery_field_at(gallery, last, GALLERY_WIDTH), width);
+    core_write_u32(gallery_field_at(gallery, last, GALLERY_HEIGHT), height);
+}
+
+int glue_find_until(int last_stage, const halfhash_gallery *gallery, const halfhash_image *frame,
+                    halfhash_sighting *sightings, size_t capacity, size_t *count, void *memory,
+                    size_t size) {
+    return halfhash_gallery_find_until(last_stage, gallery, frame, sightings, capacity, count,
+                                       memory, size);
+}
+
 int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,
                        const halfhash_image *mask, halfhash_keypoints *found, void *memory,
                        size_t size, uint32_t cpu) {
-    return halfhash_keypoints_extract_until(last_stage, encoder, image, mask, found, memory, size,
-                                            cpu);
+    const keypoints_part part = {last_stage, 0};
+    return halfhash_keypoints_extract_part(&part, encoder, image, mask, found, memory, size, cpu);
 }
 
 int glue_has_decoder(const halfhash_model *model) { return halfhash_decode_is_present(model); }

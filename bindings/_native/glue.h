@@ -1,4 +1,5 @@
 /* The C functions that the bindings need besides the runtime's public ones. */
+#include "halfhash_gallery.h"
 #include "halfhash_index.h"
 #include "halfhash_keypoints.h"
 
@@ -24,8 +25,17 @@ int glue_encode(const halfhash_encoder *encoder, int type, const void *rows, siz
 int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *rows, size_t n_rows,
                        size_t stride, uint8_t *codes, size_t n_bytes);
 
-/* The bytes that an opened index takes of its file. */
+/* The bytes that an opened index or gallery takes of its file. */
 size_t glue_index_file_size(const halfhash_index *index);
+size_t glue_gallery_file_size(const halfhash_gallery *gallery);
+
+/* Gives the picture that was just added the size that it had before Python shrank it. */
+void glue_gallery_resize_last(halfhash_gallery *gallery, size_t width, size_t height);
+
+/* halfhash_gallery_find, without the stages after `last_stage`. */
+int glue_find_until(int last_stage, const halfhash_gallery *gallery, const halfhash_image *frame,
+                    halfhash_sighting *sightings, size_t capacity, size_t *count, void *memory,
+                    size_t size);
 
 /* halfhash_extract, without the stages after `last_stage`. */
 int glue_extract_until(int last_stage, const halfhash_encoder *encoder, const halfhash_image *image,

@@ -1,15 +1,12 @@
 """The handle of an index in the C runtime."""
 
-from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash._files import Contents
-from halfhash.bindings._format.file import stated_size
 from halfhash.bindings._native.encoder import Codes, Rows, check_status, row_arguments
-from halfhash.bindings._native.files import check_file, check_no_stray_bytes
+from halfhash.bindings._native.handle import Handle, memory
 from halfhash.bindings._native.runtime import ffi, lib
 
 Ids = NDArray[np.int64]
@@ -22,11 +19,6 @@ _BYTES, _IDS, _FLOATS = (ffi.typeof(f"{name}[]") for name in ("uint8_t", "int64_
 _ROWS, _SEARCH = ffi.typeof("halfhash_rows *"), ffi.typeof("halfhash_search *")
 
 
-def _memory(size: int) -> Any:
-    """Unlike ffi.new, this touches no page before the runtime does."""
-    return ffi.from_buffer(_BYTES, np.empty(size, np.uint8))
-
-
 def _rows(rows: Rows, are_codes: bool) -> tuple[Any, Any]:
     """A halfhash_rows, and the pointer that it needs kept alive."""
     number, pointer, count, stride = row_arguments(rows)
@@ -34,68 +26,20 @@ def _rows(rows: Rows, are_codes: bool) -> tuple[Any, Any]:
     return ffi.new(_ROWS, (pointer, count, stride, number)), pointer
 
 
-class NativeIndex:
-    """Keeps alive the memory and the file that the C index points into."""
-
-    def __init__(
-        self, size: int, prepare: Callable[..., int], file: Contents | None = None
-    ) -> None:
-        self.file = file
-        self._memory = _memory(size)
-        handle = ffi.new("halfhash_index **")
-        check_file(prepare(handle, self._memory, size), "index")
-        self._handle = handle[0]
-        self._settings = ffi.new("halfhash_index_settings *")
-        check_status(lib.halfhash_index_get_settings(self._handle, self._settings))
-        self.n_bytes: int = self._settings.n_bytes
-        self.metric = METRICS[self._settings.metric]
-        self.capacity: int = self._settings.capacity
-        # The tables, the radius that they were built for, and their memory.
-        self._tables: tuple[Any, int, Any] = ffi.NULL, -1, None
-        self._scanned = 0  # rows, by look-ups since then
-
-    @classmethod
-    def create(cls, blob: bytes | None, n_bytes: int, metric: str, cpu: int) -> Self:
-        model = ffi.new("halfhash_model *") if blob else ffi.NULL
-        if blob:
-            check_status(lib.halfhash_model_open(model, blob, len(blob)))
-        settings = ffi.new("halfhash_index_settings *", (model, n_bytes, METRICS.index(metric), 0))
-        size = lib.halfhash_index_create_size(settings, cpu)
-        return cls(size, lambda *out: lib.halfhash_index_create(*out, settings, cpu))
-
-    @classmethod
-    def open(cls, file: Contents, cpu: int) -> Self:
-        arguments = ffi.from_buffer(_BYTES, file), len(file), cpu
-        size = lib.halfhash_index_open_size(*arguments)
-        index = cls(size, lambda *out: lib.halfhash_index_open(*out, *arguments), file)
-        check_no_stray_bytes(len(file) - lib.glue_index_file_size(index._handle), "index")
-        return index
-
-    def copy(self, capacity: int) -> Self:
-        size = lib.halfhash_index_copy_size(self._handle, capacity)
-        if not size:
-            raise MemoryError(f"An index of {capacity:,} rows does not fit in this process.")
-        return type(self)(size, lambda *out: lib.halfhash_index_copy(*out, self._handle, capacity))
-
-    def __len__(self) -> int:
-        return int(lib.halfhash_index_count(self._handle))
+class NativeIndex(Handle):
+    kind = "index"
+    # The tables, the radius that they were built for, and their memory.
+    _tables: tuple[Any, int, Any] = ffi.NULL, -1, None
+    _scanned = 0  # rows, by look-ups since then
 
     @property
     def next_id(self) -> int:
         return int(lib.halfhash_index_next_id(self._handle))
 
-    def model_blob(self) -> bytes | None:
-        if not (model := self._settings.model):
-            return None
-        return bytes(ffi.buffer(model.header, stated_size(ffi.buffer(model.header, 24)[:])))
-
     def ids(self) -> Ids:
         ids = np.empty(len(self), np.int64)
         check_status(lib.halfhash_index_ids(self._handle, ffi.from_buffer(_IDS, ids)))
         return ids
-
-    def check(self) -> None:
-        check_file(lib.halfhash_index_check(self._handle), "index")
 
     def add(self, rows: Rows, are_codes: bool, ids: Ids) -> None:
         described, _pointer = _rows(rows, are_codes)
@@ -103,23 +47,6 @@ class NativeIndex:
 
     def remove(self, ids: Ids) -> None:
         check_status(lib.halfhash_index_remove(self._handle, ffi.from_buffer(_IDS, ids), len(ids)))
-
-    def merge(self, other: Self) -> None:
-        check_file(lib.halfhash_index_merge(self._handle, other._handle), "index")
-
-    def sort(self) -> int:
-        """Put the rows in the order of a file, which is the quickest to search. Return its size."""
-        size = ffi.new("size_t *")
-        lib.halfhash_index_save(self._handle, ffi.NULL, 0, size)
-        return int(size[0])
-
-    def contents(self) -> Contents:
-        if self.file is not None:
-            return self.file
-        file, size = bytearray(self.sort()), ffi.new("size_t *")
-        target = ffi.from_buffer(_BYTES, file)
-        check_status(lib.halfhash_index_save(self._handle, target, len(file), size))
-        return file
 
     def search(
         self,
@@ -139,7 +66,7 @@ class NativeIndex:
         described, _pointer = _rows(queries, are_codes)
         results = ffi.from_buffer(_IDS, ids), ffi.from_buffer(_FLOATS, distances)
         status = lib.halfhash_index_search(
-            self._handle, described, search, *results, _memory(size), size
+            self._handle, described, search, *results, memory(size), size
         )
         if status != lib.HALFHASH_ERROR_NOT_FINITE:
             check_status(status)
@@ -152,9 +79,9 @@ class NativeIndex:
         if built_for < radius or self._scanned > _SCANS_PER_BUILD * len(self):
             self._scanned = 0
             size = lib.halfhash_index_tables_size(self._handle, radius)
-            built, memory = ffi.new("halfhash_tables **"), _memory(size)
-            check_status(lib.halfhash_index_tables(built, memory, size, self._handle, radius))
-            self._tables = built[0], radius, memory
+            built, room = ffi.new("halfhash_tables **"), memory(size)
+            check_status(lib.halfhash_index_tables(built, room, size, self._handle, radius))
+            self._tables = built[0], radius, room
 
     def within(self, codes: Codes, radius: int) -> tuple[Ids, NDArray[np.int32], Ids]:
         tables, _, _kept_alive = self._tables

@@ -121,8 +121,9 @@ static void extract(void) {
     found.capacity = frame->n_keypoints;
     found.keypoints = (halfhash_keypoint *)frame->keypoints;
     found.codes = frame->codes;
-    require(halfhash_keypoints_extract_until(last_stage, encoder, &image, NULL, &found,
-                                             frame->memory, frame->memory_size, cpu));
+    const keypoints_part part = {last_stage, 0};
+    require(halfhash_keypoints_extract_part(&part, encoder, &image, NULL, &found, frame->memory,
+                                            frame->memory_size, cpu));
 }
 #endif
 

@@ -4,16 +4,29 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 from halfhash._version import __version__
-from halfhash.bindings import Index, Keypoints, Model, extract, knn, load, match, within
+from halfhash.bindings import (
+    Gallery,
+    Index,
+    Keypoints,
+    Model,
+    Sighting,
+    extract,
+    knn,
+    load,
+    match,
+    within,
+)
 
 if TYPE_CHECKING:
     from halfhash import data, evaluation, export, trainer
     from halfhash.trainer import train
 
 __all__ = [
+    "Gallery",
     "Index",
     "Keypoints",
     "Model",
+    "Sighting",
     "__version__",
     "data",
     "evaluation",

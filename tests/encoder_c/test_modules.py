@@ -15,7 +15,9 @@ MAY_INCLUDE = {
     "search": ["core", "simd"],
     "decode": ["core", "simd", "encode"],
     "keypoints": ["core", "simd", "encode"],
-    "index": ["core", "simd", "search", "decode"],
+    "index": ["core", "simd", "encode", "search", "decode"],
+    "geometry": ["core"],
+    "gallery": ["core", "encode", "keypoints", "index", "geometry"],
 }
 
 SRC = RUNTIME / "src"

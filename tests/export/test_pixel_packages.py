@@ -151,7 +151,7 @@ def test_every_target_builds_a_pixel_model(tmp_path, target):
     if target.startswith("android"):
         symbols = run(program("readelf"), "-W", "--dyn-syms", tmp_path / "libhalfhash.so").decode()
         assert re.findall(r"\w*extract\w*", symbols).count("halfhash_extract") == 1
-        assert not re.search(r"UND \w|extract_until", symbols)
+        assert not re.search(r"UND \w|extract_part", symbols)
 
 
 @pytest.mark.slow

@@ -22,6 +22,21 @@ static inline void *core_arena_take(core_arena *arena, size_t size) {
     return piece;
 }
 
+/* A zeroed structure: in the arena if that has memory, or else `unused`. */
+static inline void *core_arena_take_zeroed(core_arena *arena, void *unused, size_t size) {
+    void *piece = core_arena_take(arena, size);
+    piece = piece ? piece : unused;
+    core_fill_bytes(piece, 0, size);
+    return piece;
+}
+
+/* The status for the caller's memory. A `needed` of 0 stands for bad arguments. */
+static inline int core_check_memory(const void *memory, size_t size, size_t needed) {
+    if (!memory || !needed)
+        return HALFHASH_ERROR_ARGUMENT;
+    return size < needed ? HALFHASH_ERROR_CAPACITY : HALFHASH_OK;
+}
+
 /* The bytes that hold all pieces so far, in memory of any alignment. */
 static inline size_t core_arena_size(const core_arena *arena) {
     return arena->used + CORE_ALIGNMENT - 1;

@@ -2,7 +2,7 @@
  *
  * The head is a container with the model. The arrays follow it with a checksum of their own, so
  * that opening need not read them. */
-#include "../core/container.h"
+#include "../encode/embedded.h"
 #include "index.h"
 
 enum {
@@ -21,8 +21,6 @@ enum {
     INDEX_BODY_ALIGNMENT = 64
 };
 
-#define INDEX_MODEL_TAG CORE_TAG('M', 'O', 'D', 'L')
-
 static const core_format index_format = {
     {0x89, 'H', 'H', 'I'}, 1, INDEX_HEADER_BYTES, UINT32_C(512) << 20};
 
@@ -32,23 +30,6 @@ static uint64_t index_array_offset(const index_shape *shape, size_t head_size, i
     while (array--)
         offset += index_array_size(shape, array);
     return offset;
-}
-
-static int index_read_model(halfhash_index *index) {
-    const uint32_t end = core_sections_end(index->file);
-    int status = HALFHASH_OK;
-    for (uint32_t at = INDEX_HEADER_BYTES; at < end && status == HALFHASH_OK;) {
-        core_section section;
-        if (!core_next_section(index->file, &at, end, &section))
-            return HALFHASH_ERROR_CORRUPT;
-        if (section.tag != INDEX_MODEL_TAG)
-            status = core_unknown_section(section.tag);
-        else if (index->model.header)
-            status = HALFHASH_ERROR_CORRUPT;
-        else
-            status = halfhash_model_open(&index->model, section.payload, (size_t)section.length);
-    }
-    return status;
 }
 
 static int index_read_shape(halfhash_index *index, size_t size) {
@@ -87,21 +68,16 @@ static int index_read_shape(halfhash_index *index, size_t size) {
 }
 
 static int index_read(halfhash_index *index, const uint8_t *file, size_t size) {
-    int status = file ? core_check_header(&index_format, file, size) : HALFHASH_ERROR_ARGUMENT;
+    core_fill_bytes(index, 0, sizeof *index);
+    const int status = encode_read_head(&index_format, file, size, &index->model);
     if (status != HALFHASH_OK)
         return status;
-    if (!core_crc_matches(file))
-        return HALFHASH_ERROR_CHECKSUM;
-    if (!core_read_u32(file + CORE_AT_VERSION))
-        return HALFHASH_ERROR_CORRUPT;
-    core_fill_bytes(index, 0, sizeof *index);
     index->file = file;
     index->metric = file[INDEX_AT_METRIC];
     index->until_training = core_read_u32(file + INDEX_AT_UNTIL_TRAINING);
     index->id_base = core_read_bytes(file + INDEX_AT_ID_BASE, 8);
     index->next_id = core_read_bytes(file + INDEX_AT_NEXT_ID, 8);
-    status = index_read_model(index);
-    return status == HALFHASH_OK ? index_read_shape(index, size) : status;
+    return index_read_shape(index, size);
 }
 
 static size_t index_opened_size(halfhash_index *read, uint32_t cpu) {
@@ -124,7 +100,7 @@ int halfhash_index_open(const halfhash_index **index, void *memory, size_t size,
     halfhash_index read;
     int status = index_read(&read, (const uint8_t *)file, file_size);
     if (status != HALFHASH_OK ||
-        (status = index_check_memory(memory, size, index_opened_size(&read, cpu))) != HALFHASH_OK)
+        (status = core_check_memory(memory, size, index_opened_size(&read, cpu))) != HALFHASH_OK)
         return status;
     core_arena pieces = {core_align(memory), 0};
     halfhash_index *opened = (halfhash_index *)core_arena_take(&pieces, sizeof read);
@@ -208,9 +184,7 @@ int halfhash_index_save(halfhash_index *index, void *file, size_t capacity, size
     index_shape shape;
     core_copy_bytes(&shape, &index->shape, sizeof shape);
     const uint64_t id_base = index_narrow_ids(index, &shape.id_bytes);
-    const size_t model_size = index_model_size(&index->model);
-    const size_t head_size =
-        INDEX_HEADER_BYTES + (model_size ? core_section_size(model_size) : 0) + CORE_CRC_BYTES;
+    const size_t head_size = encode_head_size(&index_format, &index->model);
     const size_t body_start = (size_t)index_array_offset(&shape, head_size, 0);
     *file_size = (size_t)index_array_offset(&shape, head_size, INDEX_ARRAY_COUNT);
     if (*file_size > capacity)
@@ -218,13 +192,10 @@ int halfhash_index_save(halfhash_index *index, void *file, size_t capacity, size
 
     uint8_t *bytes = (uint8_t *)file;
     index_write_header(index, &shape, id_base, bytes);
-    if (model_size)
-        core_copy_bytes(core_begin_section(bytes + INDEX_HEADER_BYTES, INDEX_MODEL_TAG, model_size),
-                        index->model.header, model_size);
     core_fill_bytes(bytes + head_size, 0, body_start - head_size);
     index_write_body(index, &shape, id_base, bytes + body_start);
     core_write_bytes(bytes + INDEX_AT_BODY_CRC,
                      halfhash_core_crc32(bytes + head_size, *file_size - head_size), 4);
-    core_seal(&index_format, bytes, head_size);
+    encode_write_head(&index_format, bytes, &index->model);
     return HALFHASH_OK;
 }

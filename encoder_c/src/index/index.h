@@ -128,6 +128,14 @@ static inline void index_begin_run(index_run *run, const uint8_t *codes, size_t 
     run->from = run->origin = run->ahead = 0;
 }
 
+/* The next two take an index that can be changed. The row of an id, or INDEX_NO_ROW. */
+HALFHASH_INTERNAL uint32_t halfhash_index_row_of(const halfhash_index *index, int64_t id);
+
+/* Replaces the part of each id above its low `shift` bits, n, by numbers[n]. A row is removed if n
+ * is not below `count`, or its number is INDEX_NO_ROW. */
+HALFHASH_INTERNAL void halfhash_index_renumber(halfhash_index *index, int shift,
+                                               const uint32_t *numbers, size_t count);
+
 static inline uint32_t *index_take_words(core_arena *memory, size_t count) {
     return (uint32_t *)core_arena_take(memory, 4 * count);
 }

@@ -1,13 +1,9 @@
 /* Lays an index out in the caller's memory: a new one, or a copy. */
-#include "../core/container.h"
+#include "../encode/embedded.h"
 #include "index.h"
 
-static size_t index_model_size(const halfhash_model *model) {
-    return model && model->header ? (size_t)core_read_u32(model->header + CORE_AT_SIZE) : 0;
-}
-
 static size_t index_norm_bytes(const halfhash_model *model) {
-    return index_model_size(model) && halfhash_decode_is_present(model) ? DECODE_NORM_BYTES : 0;
+    return encode_blob_size(model) && halfhash_decode_is_present(model) ? DECODE_NORM_BYTES : 0;
 }
 
 /* Prepares the kernels, and the encoder or decoder of the index's model. */
@@ -19,19 +15,8 @@ static void index_prepare(halfhash_index *index, uint32_t cpu, bool adds, core_a
         const bool cosine = index->metric == HALFHASH_METRIC_COSINE;
         index->decoder = halfhash_decode_prepare(model, cosine, adds, cpu, memory);
     } else if (model->header) {
-        const size_t size = halfhash_encoder_size(model, cpu);
-        void *piece = core_arena_take(memory, size);
-        if (piece)
-            halfhash_encoder_init(&index->encoder, piece, size, model, cpu);
+        index->encoder = encode_take_encoder(model, cpu, memory);
     }
-}
-
-/* A zeroed structure: in the arena if that has memory, or else `unused`. */
-static void *index_take_zeroed(core_arena *memory, void *unused, size_t size) {
-    void *piece = core_arena_take(memory, size);
-    piece = piece ? piece : unused;
-    core_fill_bytes(piece, 0, size);
-    return piece;
 }
 
 static void index_take_editor(index_editor *editor, const halfhash_model *model,
@@ -54,19 +39,14 @@ static void index_lay_out(const halfhash_index_settings *settings, uint32_t cpu,
                           const halfhash_index *original, core_arena *memory) {
     halfhash_index unused;
     index_editor unused_editor;
-    halfhash_index *index = (halfhash_index *)index_take_zeroed(memory, &unused, sizeof unused);
-    index->editor = (index_editor *)index_take_zeroed(memory, &unused_editor, sizeof unused_editor);
+    halfhash_index *index =
+        (halfhash_index *)core_arena_take_zeroed(memory, &unused, sizeof unused);
+    index->editor =
+        (index_editor *)core_arena_take_zeroed(memory, &unused_editor, sizeof unused_editor);
     index->editor->capacity = settings->capacity;
     index->metric = settings->metric;
 
-    const size_t model_size = index_model_size(settings->model);
-    uint8_t *blob = (uint8_t *)core_arena_take(memory, model_size);
-    if (model_size && blob) {
-        core_copy_bytes(blob, settings->model->header, model_size);
-        halfhash_model_open(&index->model, blob, model_size);
-    } else if (model_size) {
-        core_copy_bytes(&index->model, settings->model, sizeof index->model);
-    }
+    encode_take_model(&index->model, settings->model, memory);
 
     /* The spare rows let a full index replace many before it must sort. */
     index_shape *most = &index->shape;
@@ -76,7 +56,7 @@ static void index_lay_out(const halfhash_index_settings *settings, uint32_t cpu,
         core_max_size(index_cells_for(settings->capacity), original ? original->shape.n_cells : 0);
     most->n_groups =
         core_max_size(index_groups_for(most->n_cells), original ? original->shape.n_groups : 0);
-    most->n_bytes = model_size ? halfhash_model_bytes(settings->model) : settings->n_bytes;
+    most->n_bytes = settings->model ? halfhash_model_bytes(settings->model) : settings->n_bytes;
     most->norm_bytes = index_norm_bytes(settings->model);
     most->id_bytes = 8;
     for (int array = 0; array < INDEX_ARRAY_COUNT; array++)
@@ -100,12 +80,6 @@ static size_t index_measure(const halfhash_index_settings *settings, uint32_t cp
     return core_arena_size(&counter);
 }
 
-static int index_check_memory(const void *memory, size_t size, size_t needed) {
-    if (!memory || !needed)
-        return HALFHASH_ERROR_ARGUMENT;
-    return size < needed ? HALFHASH_ERROR_CAPACITY : HALFHASH_OK;
-}
-
 size_t halfhash_index_create_size(const halfhash_index_settings *settings, uint32_t cpu) {
     return settings ? index_measure(settings, cpu, NULL) : 0;
 }
@@ -115,7 +89,7 @@ int halfhash_index_create(halfhash_index **index, void *memory, size_t size,
     if (!index)
         return HALFHASH_ERROR_ARGUMENT;
     *index = NULL;
-    const int status = index_check_memory(memory, size, halfhash_index_create_size(settings, cpu));
+    const int status = core_check_memory(memory, size, halfhash_index_create_size(settings, cpu));
     if (status != HALFHASH_OK)
         return status;
     core_arena pieces = {core_align(memory), 0};
@@ -183,9 +157,9 @@ size_t halfhash_index_copy_size(const halfhash_index *original, size_t capacity)
 
 int halfhash_index_copy(halfhash_index **index, void *memory, size_t size,
                         const halfhash_index *original, size_t capacity) {
-    int status =
-        index ? index_check_memory(memory, size, halfhash_index_copy_size(original, capacity))
-              : HALFHASH_ERROR_ARGUMENT;
+    int status = index
+                     ? core_check_memory(memory, size, halfhash_index_copy_size(original, capacity))
+                     : HALFHASH_ERROR_ARGUMENT;
     if (status != HALFHASH_OK || (status = halfhash_index_check(original)) != HALFHASH_OK)
         return status;
     halfhash_index_settings settings;

@@ -256,7 +256,7 @@ size_t halfhash_index_search_size(const halfhash_index *index, const halfhash_se
 int halfhash_index_search(const halfhash_index *index, const halfhash_rows *queries,
                           const halfhash_search *search, int64_t *ids, float *distances,
                           void *memory, size_t size) {
-    int status = index_check_memory(memory, size, halfhash_index_search_size(index, search));
+    int status = core_check_memory(memory, size, halfhash_index_search_size(index, search));
     if (status != HALFHASH_OK || (status = index_check_rows(index, queries)) != HALFHASH_OK)
         return status;
     if (queries->count && (!ids || !distances))

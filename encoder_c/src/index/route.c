@@ -61,11 +61,10 @@ static size_t index_measure_all(const halfhash_index *index, int array, size_t c
 }
 
 /* Leaves the keys of up to `wanted` cells in router->cells, nearest first, and counts them. It
- * measures about INDEX_BREADTH * sqrt(wanted * n_cells) centres. */
+ * measures about 4 sqrt(wanted * n_cells) centres. */
 static size_t index_route(const halfhash_index *index, const index_router *router, size_t wanted) {
     const index_shape *shape = &index->shape;
-    const uint32_t breadth =
-        4 * core_sqrt((uint32_t)shape->n_cells) * core_sqrt(16 * (uint32_t)wanted) / 4;
+    const uint32_t breadth = core_sqrt((uint32_t)shape->n_cells) * core_sqrt(16 * (uint32_t)wanted);
     uint32_t *keys = router->spare;
     if (breadth >= shape->n_cells) {
         index_measure_all(index, INDEX_CELL_CENTRES, shape->n_cells, router->query, keys);

@@ -93,3 +93,24 @@ static void index_sort_rows(halfhash_index *index) {
     editor->n_sorts++;
     index_enter_rows(index, NULL);
 }
+
+HALFHASH_INTERNAL uint32_t halfhash_index_row_of(const halfhash_index *index, int64_t id) {
+    const uint32_t row = *index_bucket_of(index, id);
+    return index_is_live(index, row) ? row : INDEX_NO_ROW;
+}
+
+HALFHASH_INTERNAL void halfhash_index_renumber(halfhash_index *index, int shift,
+                                               const uint32_t *numbers, size_t count) {
+    index->next_id = 0;
+    for (size_t row = 0; row < index->shape.n_rows; row++) {
+        const uint64_t old = (uint64_t)index_id_at(index, row), high = old >> shift;
+        if (high >= count || numbers[high] == INDEX_NO_ROW) {
+            index_remove_row(index, (uint32_t)row);
+        } else if (index_is_live(index, (uint32_t)row)) {
+            const uint64_t id = old ^ (high ^ numbers[high]) << shift;
+            core_write_bytes(index->arrays[INDEX_IDS] + 8 * row, id, 8);
+            index->next_id = id < index->next_id ? index->next_id : id + 1;
+        }
+    }
+    index_sort_rows(index);
+}

@@ -100,7 +100,7 @@ int halfhash_index_tables(const halfhash_tables **tables, void *memory, size_t s
     if (!tables)
         return HALFHASH_ERROR_ARGUMENT;
     *tables = NULL;
-    const int status = index_check_memory(memory, size, halfhash_index_tables_size(index, radius));
+    const int status = core_check_memory(memory, size, halfhash_index_tables_size(index, radius));
     if (status != HALFHASH_OK)
         return status;
     core_arena pieces = {core_align(memory), 0};

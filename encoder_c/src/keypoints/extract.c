@@ -62,8 +62,8 @@ size_t halfhash_extract_size(size_t width, size_t height) {
     return core_arena_size(&counter);
 }
 
-static bool keypoints_is_pixel_model(const halfhash_encoder *encoder) {
-    const uint8_t *file = encoder->model.header;
+HALFHASH_INTERNAL bool halfhash_keypoints_is_pixel_model(const halfhash_model *model) {
+    const uint8_t *file = model->header;
     const uint32_t end = core_sections_end(file);
     core_section section;
     bool is_ours = false;
@@ -71,7 +71,7 @@ static bool keypoints_is_pixel_model(const halfhash_encoder *encoder) {
          at < end && core_next_section(file, &at, end, &section);)
         if (section.tag == CORE_TAG('f', 'r', 'n', 't'))
             is_ours = section.length == 4 && core_read_u32(section.payload) == KEYPOINTS_FRONT_END;
-    return is_ours && encoder->n_features == HALFHASH_ROW_BYTES;
+    return is_ours && halfhash_model_features(model) == HALFHASH_ROW_BYTES;
 }
 
 static bool keypoints_is_valid(const halfhash_image *image) {
@@ -89,7 +89,8 @@ static int keypoints_check(const halfhash_encoder *encoder, const halfhash_image
     if (mask && (!keypoints_is_valid(mask) || mask->format != HALFHASH_FORMAT_GREY ||
                  mask->width != image->width || mask->height != image->height))
         return HALFHASH_ERROR_ARGUMENT;
-    return encoder && !keypoints_is_pixel_model(encoder) ? HALFHASH_ERROR_FRONT_END : HALFHASH_OK;
+    return encoder && !halfhash_keypoints_is_pixel_model(&encoder->model) ? HALFHASH_ERROR_FRONT_END
+                                                                          : HALFHASH_OK;
 }
 
 /* The last keypoint repeats to the end of the batch. */
@@ -144,12 +145,13 @@ static void keypoints_describe_all(const keypoints_workspace *work, const halfha
     }
 }
 
-HALFHASH_INTERNAL int halfhash_keypoints_extract_until(int last_stage,
-                                                       const halfhash_encoder *encoder,
-                                                       const halfhash_image *image,
-                                                       const halfhash_image *mask,
-                                                       halfhash_keypoints *found, void *memory,
-                                                       size_t size, uint32_t cpu) {
+HALFHASH_INTERNAL int halfhash_keypoints_extract_part(const keypoints_part *part,
+                                                      const halfhash_encoder *encoder,
+                                                      const halfhash_image *image,
+                                                      const halfhash_image *mask,
+                                                      halfhash_keypoints *found, void *memory,
+                                                      size_t size, uint32_t cpu) {
+    const int last_stage = part->last_stage;
     if (!found)
         return HALFHASH_ERROR_ARGUMENT;
     found->count = 0;
@@ -167,7 +169,7 @@ HALFHASH_INTERNAL int halfhash_keypoints_extract_until(int last_stage,
     work.image = image, work.mask = mask;
     if (work.n_levels == 0)
         return HALFHASH_OK;
-    keypoints_make_pyramid(&work, last_stage >= KEYPOINTS_DETECT);
+    keypoints_make_pyramid(&work, last_stage >= KEYPOINTS_DETECT ? part->first_level : SIZE_MAX);
     const size_t count =
         last_stage >= KEYPOINTS_SELECT ? keypoints_select(&work, found->capacity) : 0;
     if (last_stage >= KEYPOINTS_DESCRIBE) {
@@ -181,6 +183,6 @@ HALFHASH_INTERNAL int halfhash_keypoints_extract_until(int last_stage,
 int halfhash_extract(const halfhash_encoder *encoder, const halfhash_image *image,
                      const halfhash_image *mask, halfhash_keypoints *found, void *memory,
                      size_t size, uint32_t cpu) {
-    return halfhash_keypoints_extract_until(KEYPOINTS_ENCODE, encoder, image, mask, found, memory,
-                                            size, cpu);
+    static const keypoints_part whole = {KEYPOINTS_ENCODE, 0};
+    return halfhash_keypoints_extract_part(&whole, encoder, image, mask, found, memory, size, cpu);
 }

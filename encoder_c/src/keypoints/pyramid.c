@@ -65,14 +65,15 @@ static void keypoints_make_level(keypoints_workspace *work, size_t index,
     }
 }
 
-static void keypoints_make_pyramid(keypoints_workspace *work, bool detect) {
+/* It searches the levels from `first_searched` on. */
+static void keypoints_make_pyramid(keypoints_workspace *work, size_t first_searched) {
     keypoints_start_candidates(work);
-    keypoints_make_level(work, 0, work->image, detect);
+    keypoints_make_level(work, 0, work->image, first_searched == 0);
     for (size_t index = 1; index < work->n_levels; index++) {
         const keypoints_level *last = &work->levels[index - 1];
         const halfhash_image parent = {work->pyramid + last->offset, last->width, last->height,
                                        last->width, HALFHASH_FORMAT_GREY};
-        keypoints_make_level(work, index, &parent, detect);
+        keypoints_make_level(work, index, &parent, first_searched <= index);
     }
     keypoints_drop_weakest(work);
 }

@@ -1,0 +1,101 @@
+/* The state of one search of a frame. Its arrays lie in the caller's working memory.
+ *
+ * Points are scaled so that an image's longer side runs from -1 to 1, about its centre. */
+#ifndef HALFHASH_GALLERY_FRAME_H
+#define HALFHASH_GALLERY_FRAME_H
+
+#include "../geometry/homography.h"
+#include "../keypoints/stages.h"
+#include "gallery.h"
+#include "stages.h"
+
+enum {
+    GALLERY_FRAME_KEYPOINTS = 1000,
+    GALLERY_NEIGHBOURS = 5,
+    GALLERY_CANDIDATES = 16,
+    GALLERY_QUERY_BLOCK = 16,
+    GALLERY_MAX_VOTES = 128,
+    GALLERY_GRID = 32, /* cells along the frame's longer side */
+    GALLERY_LEVELS = 8,
+    GALLERY_NONE = 0x7FFF
+};
+
+typedef struct {
+    halfhash_point at;
+    uint8_t angle; /* in 256ths of a turn */
+    uint8_t level; /* of the pyramid, from the finest that gave keypoints */
+    uint16_t link; /* to a match, or to a code */
+} gallery_feature;
+
+/* A picture's or a frame's half sides, and the size of a pixel on its finest level. */
+typedef struct {
+    float half_width, half_height, pixel;
+} gallery_extent;
+
+/* A frame's feature whose code is near that of a picture's keypoint. */
+typedef struct {
+    uint32_t place;
+    uint16_t feature, next; /* The votes for a picture are a chain. */
+    float weight;
+} gallery_vote;
+
+typedef struct {
+    size_t picture;
+    float score;
+    size_t inliers;
+    float homography[9];
+    halfhash_point centre; /* of the keypoints that agree, in the picture */
+} gallery_candidate;
+
+typedef struct {
+    const halfhash_gallery *gallery;
+    /* The extractor's results, which last through the call. */
+    halfhash_keypoints found;
+    size_t first_level;
+    uint32_t side;
+    gallery_extent extent;
+    /* The extractor's memory. All below share it. */
+    void *extracting;
+    size_t extracting_size;
+
+    gallery_feature *features; /* in the order of the grid's cells */
+    uint16_t *cell_starts;
+    uint8_t *commonness;
+    gallery_candidate *candidates;
+    size_t n_candidates;
+
+    void *searching;
+    size_t searching_size;
+    int64_t *ids;
+    float *distances;
+    gallery_vote *votes;
+    uint16_t *heads; /* a vote for each picture */
+
+    gallery_feature *keypoints; /* of one picture */
+    uint32_t *rows;
+    geometry_pair *pairs;
+    float *evidence, *scores;
+    uint16_t *matched, *match_of; /* a pair's feature, and a feature's pair */
+} gallery_frame;
+
+/* A pixel's size on each level. */
+static const float gallery_level_scales[GALLERY_LEVELS] = {
+    1, 1.5f, 2.25f, 3.375f, 5.0625f, 7.59375f, 11.390625f, 17.0859375f};
+
+static inline float gallery_min(float a, float b) { return a < b ? a : b; }
+static inline float gallery_max(float a, float b) { return a < b ? b : a; }
+static inline float gallery_abs(float a) { return a < 0 ? -a : a; }
+
+/* Within 0.002, from two parabolas. */
+static inline float gallery_sin(uint8_t angle) {
+    const float x = (float)(128 - angle) / 128, rough = 4 * x * (1 - gallery_abs(x));
+    return rough * (0.775f + 0.225f * gallery_abs(rough));
+}
+
+static inline float gallery_cos(uint8_t angle) { return gallery_sin((uint8_t)(angle + 64)); }
+
+static inline bool gallery_angles_agree(int a, int b, int tolerance) {
+    return (uint8_t)(a - b + tolerance) <= 2 * tolerance;
+}
+
+#endif
