@@ -5,8 +5,8 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo test test-slow lint types bench bench-index image-pair reproduce-jsd \
-	reproduce-bsh models pixel-models clean
+.PHONY: demo test test-slow lint types bench bench-index bench-gallery image-pair \
+	reproduce-jsd reproduce-bsh models pixel-models clean
 
 demo: .venv/core.stamp
 	$(BIN)/halfhash demo
@@ -41,6 +41,9 @@ bench: .venv/dev.stamp
 
 bench-index: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.index $(BENCH_ARGUMENTS)
+
+bench-gallery: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.gallery $(BENCH_ARGUMENTS)
 
 # TEBLID is in OpenCV's contrib build, which would overwrite the plain one in .venv.
 image-pair: .venv/dev.stamp build/contrib/cv2

@@ -1,0 +1,1 @@
+"""What the gallery finds, what it must not find, and how long it takes."""
