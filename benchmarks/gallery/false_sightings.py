@@ -35,11 +35,11 @@ def report(data: Path) -> str:
     commonest = ", ".join(f"{name} ({count})" for name, count in names.most_common(5))
     return (
         f"{markdown_table(['', 'Frames', 'With a sighting'], lines)}\n\n"
-        f"The gallery has {len(photos.gallery):,} pictures: the covers and paintings with even "
-        "numbers, the streets, and some of the other photos with their mirror images. The frames "
-        f"come from {len(photos.same_kind)} phone photos of the covers and paintings with odd "
-        f"numbers, and from the {len(photos.unrelated)} remaining other photos. A crop spans half "
-        f"to all of a photo at any angle, in {FRAME[0]} x {FRAME[1]} pixels, and a mosaic has four "
-        "crops. So the frames are not independent: each photo is in many."
+        f"The gallery has {len(photos.gallery):,} pictures: the first half of the covers and "
+        "paintings, the streets, and some of the other photos with their mirror images. The "
+        f"frames come from {len(photos.same_kind)} phone photos of the later covers and "
+        f"paintings, and from the {len(photos.unrelated)} remaining other photos. A crop spans "
+        f"half to all of a photo at any angle, in {FRAME[0]} x {FRAME[1]} pixels, and a mosaic has "
+        "four crops. So the frames are not independent: each photo is in many."
         + (f" The pictures most often seen falsely are {commonest}." if names else "")
     )

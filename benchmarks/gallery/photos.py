@@ -15,6 +15,8 @@ from halfhash._photos import Image
 N_PICTURES = 1_000
 FRAME = 640, 480
 KINDS = {"dvd": "DVD covers", "painting": "Paintings", "street": "Streets"}
+# This photo of others/ shows the same brick wall as another, from the same place.
+SAME_WALL = "b3c384a2d1a391c0"
 
 
 class Photo(NamedTuple):
@@ -62,19 +64,21 @@ class Split(NamedTuple):
 @cache
 def split(data: Path) -> Split:
     """The streets all stay in the gallery, since two of them may show one building."""
-
-    def is_left_out(photo: Photo) -> bool:
-        return photo.kind != "street" and int(photo.name.split("-")[1]) % 2 == 1
-
-    kept = [picture for picture in read(data, "pictures") if not is_left_out(picture)]
+    pictures = read(data, "pictures")
+    kept, left_out = [picture for picture in pictures if picture.kind == "street"], set()
+    for kind in ("dvd", "painting"):
+        # A photo may also show the next cover in the pile, so a few between are not used.
+        of_kind = [picture for picture in pictures if picture.kind == kind]
+        kept += of_kind[: len(of_kind) // 2]
+        left_out |= {picture.name for picture in of_kind[len(of_kind) // 2 + 3 :]}
     others = read(data, "others")
     fill, unrelated = others[: 5 * len(others) // 9], others[5 * len(others) // 9 :]
     mirrored = (Photo(f"{name} mirrored", pixels[:, ::-1]) for name, pixels in fill)
     return Split(
         saved_gallery(islice(chain(kept, fill, mirrored), N_PICTURES)),
         [picture for picture in kept if picture.kind != "street"],
-        list(filter(is_left_out, read(data, "photos"))),
-        unrelated,
+        [photo for photo in read(data, "photos") if photo.name in left_out],
+        [photo for photo in unrelated if photo.name != SAME_WALL],
     )
 
 
