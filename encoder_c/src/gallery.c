@@ -2,6 +2,7 @@
 /* clang-format off */
 #include "gallery/features.c"
 #include "gallery/vote.c"
+#include "gallery/score.c"
 #include "gallery/verify.c"
 #include "gallery/find.c"
 #include "gallery/edit.c"

@@ -127,7 +127,8 @@ int halfhash_gallery_add(halfhash_gallery *gallery, const char *name, size_t nam
     if (!gallery_holds(gallery, gallery_named(gallery, name, name_size)) &&
         !gallery_has_room(gallery, 1, name_size))
         return HALFHASH_ERROR_CAPACITY;
-    if ((status = gallery_extract(&frame, image, 300, gallery->n_keypoints)) != HALFHASH_OK)
+    if ((status = gallery_extract(&frame, image, GALLERY_PICTURE_SIDE, gallery->n_keypoints)) !=
+        HALFHASH_OK)
         return status;
     const size_t twin =
         added ? gallery_look_alike(&frame, image, gallery_named(gallery, name, name_size))
@@ -145,7 +146,7 @@ int halfhash_gallery_add(halfhash_gallery *gallery, const char *name, size_t nam
         core_fill_bytes(added, 0, sizeof *added);
         added->duplicate.name = NULL;
         added->n_keypoints = gallery_span(gallery, number, GALLERY_ENTRIES, &first);
-        added->is_plain = added->n_keypoints < 40;
+        added->is_plain = gallery_is_plain(&frame);
         if (twin != SIZE_MAX) /* The pictures were packed if the new one did not come last. */
             gallery_describe(gallery, number == n_records ? twin : (size_t)gallery->numbers[twin],
                              &added->duplicate);

@@ -26,6 +26,7 @@ static int gallery_extract(gallery_frame *frame, const halfhash_image *image, si
     /* A narrow image keeps a few levels, which end at 24 pixels. */
     for (; side > max_side && shorter > 80; side = 2 * side / 3, shorter = 2 * shorter / 3)
         part.first_level++;
+    frame->distance_scale = 128 / (float)(uint32_t)halfhash_model_bits(&frame->gallery->model);
     frame->first_level = part.first_level;
     frame->side = (uint32_t)core_max_size(side, 1);
     frame->found.capacity = n_keypoints;
@@ -48,7 +49,7 @@ static void gallery_read_keypoint(const gallery_frame *frame, const halfhash_ima
     for (float size = 20; size < keypoint->size; size *= 1.5f)
         level++;
     feature->level = (uint8_t)core_min_size(level - frame->first_level, GALLERY_LEVELS - 1);
-    feature->link = (uint16_t)at;
+    feature->code = (uint16_t)at;
 }
 
 /* In whole numbers, so that every CPU stores the same place. */
@@ -78,9 +79,9 @@ static size_t gallery_cell(float coordinate) {
     return cell > 0 ? (size_t)(int32_t)gallery_min(cell, GALLERY_GRID - 1) : 0;
 }
 
-/* Sorts the frame's features into the grid. Each links to its code. */
+/* Sorts the frame's features into the grid. */
 static void gallery_sort_features(gallery_frame *frame, const halfhash_image *image) {
-    uint16_t *starts = frame->cell_starts, *cells = frame->match_of;
+    uint16_t *starts = frame->cell_starts, *cells = frame->links;
     core_fill_bytes(starts, 0, (GALLERY_GRID * GALLERY_GRID + 1) * sizeof *starts);
     for (size_t at = 0; at < frame->found.count; at++) {
         gallery_feature feature;
@@ -92,7 +93,7 @@ static void gallery_sort_features(gallery_frame *frame, const halfhash_image *im
     for (size_t cell = 0; cell < GALLERY_GRID * GALLERY_GRID; cell++)
         starts[cell + 1] = (uint16_t)(starts[cell + 1] + starts[cell]);
     for (size_t at = frame->found.count; at--;) {
-        frame->match_of[at] = --starts[cells[at]];
-        gallery_read_keypoint(frame, image, at, &frame->features[frame->match_of[at]]);
+        frame->links[at] = --starts[cells[at]];
+        gallery_read_keypoint(frame, image, at, &frame->features[frame->links[at]]);
     }
 }

@@ -1,6 +1,9 @@
 /* From a frame to its sightings: the working memory, and the stages in turn. */
 #include "frame.h"
 
+/* After this many candidates have failed, only those with strong votes are worth verifying. */
+enum { GALLERY_WEAK_TRIES = 4, GALLERY_STRONG_VOTE = 20 };
+
 #define GALLERY_TAKE(memory, type, count) (type *)core_arena_take(memory, (count) * sizeof(type))
 
 static void gallery_lay_out_frame(gallery_frame *frame, const halfhash_gallery *gallery,
@@ -17,24 +20,26 @@ static void gallery_lay_out_frame(gallery_frame *frame, const halfhash_gallery *
     frame->extracting = core_arena_take(memory, frame->extracting_size);
 
     halfhash_search search;
-    gallery_set_search(&search);
+    gallery_set_search(&search, gallery->index);
     frame->searching_size = halfhash_index_search_size(gallery->index, &search);
     frame->searching = core_arena_take(&later, frame->searching_size);
     frame->features = GALLERY_TAKE(&later, gallery_feature, n_found);
-    frame->match_of = GALLERY_TAKE(&later, uint16_t, n_found);
-    frame->commonness = GALLERY_TAKE(&later, uint8_t, n_found);
+    frame->links = GALLERY_TAKE(&later, uint16_t, n_found);
+    frame->claimed = GALLERY_TAKE(&later, uint8_t, n_found);
     frame->cell_starts = GALLERY_TAKE(&later, uint16_t, GALLERY_GRID *GALLERY_GRID + 1);
-    frame->candidates = GALLERY_TAKE(&later, gallery_candidate, GALLERY_CANDIDATES);
+    frame->candidates = GALLERY_TAKE(&later, gallery_candidate, HALFHASH_MAX_SIGHTINGS);
     frame->ids = GALLERY_TAKE(&later, int64_t, GALLERY_QUERY_BLOCK *search.k);
     frame->distances = GALLERY_TAKE(&later, float, GALLERY_QUERY_BLOCK *search.k);
     frame->votes = GALLERY_TAKE(&later, gallery_vote, GALLERY_FRAME_KEYPOINTS * GALLERY_NEIGHBOURS);
     frame->heads = GALLERY_TAKE(&later, uint16_t, gallery->lengths[GALLERY_RECORDS]);
-    frame->keypoints = GALLERY_TAKE(&later, gallery_feature, n_pairs);
-    frame->rows = GALLERY_TAKE(&later, uint32_t, n_pairs);
+    frame->changes = GALLERY_TAKE(&later, gallery_change, GALLERY_MAX_VOTES);
+    frame->keypoints = GALLERY_TAKE(&later, gallery_feature, gallery->n_keypoints);
+    frame->rows = GALLERY_TAKE(&later, uint32_t, gallery->n_keypoints);
+    frame->codes = GALLERY_TAKE(&later, uint8_t, gallery->n_keypoints *gallery_code_bytes(frame));
+    frame->matches = GALLERY_TAKE(&later, gallery_match, gallery->n_keypoints);
     frame->pairs = GALLERY_TAKE(&later, geometry_pair, n_pairs);
-    frame->evidence = GALLERY_TAKE(&later, float, n_pairs);
-    frame->scores = GALLERY_TAKE(&later, float, GALLERY_MAX_VOTES);
-    frame->matched = GALLERY_TAKE(&later, uint16_t, n_pairs);
+    frame->query = GALLERY_TAKE(&later, uint8_t, index_query_size(gallery_code_bytes(frame)));
+    frame->keys = GALLERY_TAKE(&later, uint32_t, n_found + INDEX_SPARE_KEYS);
     memory->used = core_max_size(memory->used, later.used);
 }
 
@@ -71,12 +76,16 @@ static void gallery_recognise(gallery_frame *frame, const halfhash_image *image,
         gallery_choose_candidates(frame);
     const size_t count = last_stage >= GALLERY_VERIFY ? frame->n_candidates : 0;
     frame->n_candidates = 0;
-    for (size_t at = 0; at < count; at++) {
+    core_fill_bytes(frame->claimed, 0, frame->found.count);
+    for (size_t at = 0, n_failed = 0; at < count; at++) {
         gallery_candidate candidate;
         core_copy_bytes(&candidate, &frame->candidates[at], sizeof candidate);
-        gallery_verify(frame, &candidate);
-        if (candidate.score >= 260)
+        if (n_failed >= GALLERY_WEAK_TRIES && candidate.score < GALLERY_STRONG_VOTE)
+            break;
+        if (gallery_verify(frame, &candidate))
             gallery_insert(frame->candidates, frame->n_candidates++, &candidate);
+        else
+            n_failed++;
     }
 }
 
@@ -117,8 +126,8 @@ HALFHASH_INTERNAL int halfhash_gallery_find_until(int last_stage, const halfhash
     gallery_frame frame;
     int status = capacity && !sightings ? HALFHASH_ERROR_ARGUMENT
                                         : gallery_begin_frame(&frame, gallery, image, memory, size);
-    if (status != HALFHASH_OK ||
-        (status = gallery_extract(&frame, image, 600, 1000)) != HALFHASH_OK)
+    if (status != HALFHASH_OK || (status = gallery_extract(&frame, image, GALLERY_FRAME_SIDE,
+                                                           GALLERY_FRAME_KEYPOINTS)) != HALFHASH_OK)
         return status;
     gallery_recognise(&frame, image, last_stage);
     *count = core_min_size(frame.n_candidates, capacity);

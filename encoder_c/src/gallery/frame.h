@@ -11,20 +11,23 @@
 
 enum {
     GALLERY_FRAME_KEYPOINTS = 1000,
-    GALLERY_NEIGHBOURS = 5,
-    GALLERY_CANDIDATES = 16,
-    GALLERY_QUERY_BLOCK = 16,
-    GALLERY_MAX_VOTES = 128,
-    GALLERY_GRID = 32, /* cells along the frame's longer side */
+    /* The longest sides of the finest levels that give keypoints. A picture seldom fills a frame.
+     */
+    GALLERY_FRAME_SIDE = 600,
+    GALLERY_PICTURE_SIDE = 300,
     GALLERY_LEVELS = 8,
-    GALLERY_NONE = 0x7FFF
+    GALLERY_GRID = 32,        /* cells along the frame's longer side */
+    GALLERY_QUERY_BLOCK = 16, /* features for one search of the index */
+    GALLERY_NEIGHBOURS = 3,   /* votes of a feature */
+    GALLERY_MAX_VOTES = 128,  /* that count for one picture */
+    GALLERY_NO_VOTE = 0x7FFF
 };
 
 typedef struct {
     halfhash_point at;
     uint8_t angle; /* in 256ths of a turn */
     uint8_t level; /* of the pyramid, from the finest that gave keypoints */
-    uint16_t link; /* to a match, or to a code */
+    uint16_t code; /* its number among the extractor's results */
 } gallery_feature;
 
 /* A picture's or a frame's half sides, and the size of a pixel on its finest level. */
@@ -39,9 +42,23 @@ typedef struct {
     float weight;
 } gallery_vote;
 
+/* The similarity that a vote implies. A pair holds its points. */
+typedef struct {
+    float cos, sin;       /* times the scale */
+    uint8_t angle, level; /* the frame's minus the picture's */
+    float weight, support;
+} gallery_change;
+
+/* A keypoint of the picture and a feature of the frame. A pair holds their points. */
+typedef struct {
+    uint16_t keypoint, feature;
+    float closeness; /* from 0 at the edge of the circle that was searched, to 1 at its centre */
+    float evidence;
+} gallery_match;
+
 typedef struct {
     size_t picture;
-    float score;
+    float score; /* of its votes, and once it is verified of its matches */
     size_t inliers;
     float homography[9];
     halfhash_point centre; /* of the keypoints that agree, in the picture */
@@ -51,6 +68,7 @@ typedef struct {
     const halfhash_gallery *gallery;
     /* The extractor's results, which last through the call. */
     halfhash_keypoints found;
+    float distance_scale; /* Distances count as if codes had 128 bits. */
     size_t first_level;
     uint32_t side;
     gallery_extent extent;
@@ -60,7 +78,8 @@ typedef struct {
 
     gallery_feature *features; /* in the order of the grid's cells */
     uint16_t *cell_starts;
-    uint8_t *commonness;
+    uint16_t *links;  /* for each of `found` its feature, and later for each feature its match */
+    uint8_t *claimed; /* whether a feature belongs to a sighting */
     gallery_candidate *candidates;
     size_t n_candidates;
 
@@ -70,12 +89,17 @@ typedef struct {
     float *distances;
     gallery_vote *votes;
     uint16_t *heads; /* a vote for each picture */
+    gallery_change *changes;
 
-    gallery_feature *keypoints; /* of one picture */
+    /* One picture's keypoints, and their matches. */
+    gallery_feature *keypoints;
     uint32_t *rows;
+    uint8_t *codes;
+    size_t n_keypoints;
+    gallery_match *matches;
     geometry_pair *pairs;
-    float *evidence, *scores;
-    uint16_t *matched, *match_of; /* a pair's feature, and a feature's pair */
+    uint8_t *query; /* and keys, for a kernel of the index */
+    uint32_t *keys;
 } gallery_frame;
 
 /* A pixel's size on each level. */
@@ -93,6 +117,14 @@ static inline float gallery_sin(uint8_t angle) {
 }
 
 static inline float gallery_cos(uint8_t angle) { return gallery_sin((uint8_t)(angle + 64)); }
+
+static inline float gallery_squared_distance(const halfhash_point *a, const halfhash_point *b) {
+    return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
+}
+
+static inline size_t gallery_code_bytes(const gallery_frame *frame) {
+    return frame->gallery->index->shape.n_bytes;
+}
 
 static inline bool gallery_angles_agree(int a, int b, int tolerance) {
     return (uint8_t)(a - b + tolerance) <= 2 * tolerance;

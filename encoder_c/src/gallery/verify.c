@@ -1,160 +1,163 @@
 /* Verifies a candidate. Each keypoint of the picture looks for its match where the homography puts
- * it, and the homography is fitted to those matches, in ever smaller circles. No ratio test is
- * needed, so repeated patterns and look-alike pictures keep their matches. */
+ * it, and the homography is fitted to those matches, in ever smaller circles. There is no ratio
+ * test, so repeated patterns and look-alike pictures keep their matches. */
 #include "frame.h"
 
-static size_t gallery_gather(gallery_frame *frame, size_t picture, const gallery_extent *extent) {
-    const halfhash_gallery *gallery = frame->gallery;
+enum {
+    GALLERY_MATCH_ANGLE = 16,  /* 22 degrees */
+    GALLERY_FAR_MATCH = 48,    /* bits. A match's evidence is its lead over this, */
+    GALLERY_MAX_EVIDENCE = 30, /* up to this. */
+    GALLERY_MIN_EVIDENCE = 150 /* in all, or the candidate is dropped at once */
+};
+
+static void gallery_gather(gallery_frame *frame, size_t picture, const gallery_extent *extent) {
+    const halfhash_index *index = frame->gallery->index;
+    const size_t n_bytes = gallery_code_bytes(frame);
     size_t first, count = 0;
-    const size_t n_entries = gallery_span(gallery, picture, GALLERY_ENTRIES, &first);
+    const size_t n_entries = gallery_span(frame->gallery, picture, GALLERY_ENTRIES, &first);
     for (size_t entry = first; entry < first + n_entries; entry++) {
-        const uint32_t row = frame->rows[count] = gallery_row_at(gallery, picture, entry);
+        const uint32_t row = frame->rows[count] = gallery_row_at(frame->gallery, picture, entry);
         if (row != INDEX_NO_ROW) {
-            CORE_PREFETCH(index_code_at(gallery->index, INDEX_CODES, row));
+            CORE_PREFETCH(index_code_at(index, INDEX_CODES, row));
+            CORE_PREFETCH(index->arrays[INDEX_IDS] + row * index->shape.id_bytes);
             count++;
         }
     }
-    for (size_t at = 0; at < count; at++)
-        gallery_read_place(gallery_place_of(index_id_at(gallery->index, frame->rows[at])), extent,
+    for (size_t at = 0; at < count; at++) {
+        gallery_read_place(gallery_place_of(index_id_at(index, frame->rows[at])), extent,
                            &frame->keypoints[at]);
-    return count;
+        core_copy_bytes(frame->codes + at * n_bytes,
+                        index_code_at(index, INDEX_CODES, frame->rows[at]), n_bytes);
+    }
+    frame->n_keypoints = count;
 }
 
 /* What a keypoint should look like in the frame. */
 typedef struct {
-    halfhash_point at, gradient;
+    halfhash_point at;
     float area; /* of a pixel of its level */
-    float radius_squared;
+    float radius;
+    uint8_t angle;
 } gallery_prediction;
 
-static bool gallery_predict(const float *h, const gallery_feature *keypoint, float pixel,
-                            gallery_prediction *to) {
+/* The angle of a vector, within a 256th of a turn. */
+static uint8_t gallery_direction(float dx, float dy) {
+    const float x = gallery_abs(dx), y = gallery_abs(dy), ratio = (y - x) / (y + x + 1e-30f);
+    const float angle = 32 + ratio * (40 - 8 * ratio * ratio), upper = dx < 0 ? 128 - angle : angle;
+    return (uint8_t)(int32_t)(dy < 0 ? 256 - upper : upper);
+}
+
+/* Whether the keypoint can be in the frame. Its circle grows by `slack` times its distance from the
+ * matches so far, whose centre is given. */
+static bool gallery_predict(const gallery_frame *frame, const float *h,
+                            const gallery_feature *keypoint, float own_pixel,
+                            const halfhash_point *centre, float slack, gallery_prediction *to) {
     const float depth = geometry_depth(h, keypoint->at.x, keypoint->at.y);
     if (!(depth > 0.2f))
         return false;
     geometry_map(h, keypoint->at.x, keypoint->at.y, &to->at);
     const float a = h[0] - h[6] * to->at.x, b = h[1] - h[7] * to->at.x;
     const float c = h[3] - h[6] * to->at.y, d = h[4] - h[7] * to->at.y;
-    const float size = pixel * gallery_level_scales[keypoint->level] / depth;
+    const float size = own_pixel * gallery_level_scales[keypoint->level] / depth,
+                pixel = frame->extent.pixel;
     to->area = (a * d - b * c) * size * size;
+    if (!(gallery_abs(to->at.x) < frame->extent.half_width + slack &&
+          gallery_abs(to->at.y) < frame->extent.half_height + slack &&
+          4 * to->area > pixel * pixel &&
+          gallery_abs(a) + gallery_abs(b) + gallery_abs(c) + gallery_abs(d) < 1000))
+        return false;
     /* A gradient turns by the inverse transpose of the local map. */
     const float x = gallery_cos(keypoint->angle), y = gallery_sin(keypoint->angle);
-    to->gradient.x = d * x - c * y, to->gradient.y = a * y - b * x;
-    return to->area > 0;
+    to->angle = gallery_direction(d * x - c * y, a * y - b * x);
+    /* Each of these two is near a square root: of the area, and of the squared distance. */
+    const float blur = gallery_min(pixel + to->area / (4 * pixel), 8 * pixel);
+    const float dx = gallery_abs(to->at.x - centre->x), dy = gallery_abs(to->at.y - centre->y);
+    to->radius = 4 * pixel + blur + slack * (gallery_max(dx, dy) + gallery_min(dx, dy) / 2 + 0.05f);
+    return true;
 }
 
-/* An angle within a 256th of a turn. */
-static uint8_t gallery_direction(const halfhash_point *vector) {
-    const float x = gallery_abs(vector->x), y = gallery_abs(vector->y),
-                ratio = (y - x) / (y + x + 1e-30f);
-    const float angle = 32 + ratio * (40 - 8 * ratio * ratio),
-                upper = vector->x < 0 ? 128 - angle : angle;
-    return (uint8_t)(int32_t)(vector->y < 0 ? 256 - upper : upper);
-}
-
-/* The evidence of the best feature for a keypoint, or 0. It falls to 0 smoothly, so that the
+/* Sets the best feature for a keypoint, or an evidence of 0. That falls to 0 smoothly, so that the
  * rounding of floats cannot change a result by much. */
-static float gallery_best_match(const gallery_frame *frame, const gallery_prediction *predicted,
-                                float radius, const uint8_t *code, size_t *match) {
-    const halfhash_index *index = frame->gallery->index;
-    const size_t n_bytes = index->shape.n_bytes;
-    const float x = predicted->at.x, y = predicted->at.y, reach = 1 / (radius * radius);
-    const float scale = gallery_distance_scale(frame->gallery);
-    const uint8_t angle = gallery_direction(&predicted->gradient);
+static void gallery_find_match(const gallery_frame *frame, const gallery_prediction *predicted,
+                               gallery_match *match) {
+    const size_t n_bytes = gallery_code_bytes(frame);
+    const uint8_t *code = frame->codes + match->keypoint * n_bytes;
+    const float x = predicted->at.x, y = predicted->at.y, radius = predicted->radius,
+                reach = 1 / (radius * radius);
     const size_t left = gallery_cell(x - radius), right = gallery_cell(x + radius) + 1;
-    float best = 0;
+    match->evidence = 0;
     for (size_t row = gallery_cell(y - radius), last = gallery_cell(y + radius); row <= last;
          row++) {
         const uint16_t *starts = frame->cell_starts + row * GALLERY_GRID;
         for (size_t at = starts[left], end = starts[right]; at < end; at++) {
             const gallery_feature *feature = &frame->features[at];
-            if (!gallery_angles_agree(feature->angle, angle, (int)18))
+            if (!gallery_angles_agree(feature->angle, predicted->angle, GALLERY_MATCH_ANGLE))
                 continue;
-            const float dx = feature->at.x - x, dy = feature->at.y - y,
-                        error = (dx * dx + dy * dy) * reach;
+            const float closeness =
+                1 - gallery_squared_distance(&feature->at, &predicted->at) * reach;
             const float pixel = frame->extent.pixel * gallery_level_scales[feature->level],
                         area = pixel * pixel;
-            if (error >= 1 || area > 2.7f * predicted->area || 2.7f * area < predicted->area)
+            /* The level may be one out, which is 2.25 in area. */
+            if (!(closeness > 0) || area > 2.3f * predicted->area || 2.3f * area < predicted->area)
                 continue;
-            const float distance =
-                scale * (float)index->kernels.distance(
-                            code, frame->found.codes + feature->link * n_bytes, n_bytes);
-            const float far = 44 + 0 * ((float)frame->commonness[at] - 25);
-            const float evidence = gallery_min(far - distance, 30) * (1 - error);
-            if (evidence > best)
-                best = evidence, *match = at;
+            const uint32_t distance = frame->gallery->index->kernels.distance(
+                code, frame->found.codes + feature->code * n_bytes, n_bytes);
+            const float lead = (float)GALLERY_FAR_MATCH - frame->distance_scale * (float)distance;
+            const float evidence = gallery_min(lead, GALLERY_MAX_EVIDENCE) * closeness;
+            if (evidence > match->evidence)
+                match->feature = (uint16_t)at, match->closeness = closeness,
+                match->evidence = evidence;
         }
     }
-    return best;
 }
 
-/* Matches within a circle that grows by `slack` times the distance from the candidate's centre. */
-static size_t gallery_match(gallery_frame *frame, const gallery_candidate *candidate,
-                            const gallery_extent *extent, size_t n_keypoints, float slack,
-                            float tight) {
-    const float *h = candidate->homography;
+/* Fills the matches and their pairs, and counts them. A feature serves one keypoint. */
+static size_t gallery_match_all(gallery_frame *frame, const gallery_candidate *candidate,
+                                float own_pixel, float slack) {
     halfhash_point centre;
-    geometry_map(h, candidate->centre.x, candidate->centre.y, &centre);
+    geometry_map(candidate->homography, candidate->centre.x, candidate->centre.y, &centre);
     size_t count = 0;
-    for (size_t at = 0; at < n_keypoints; at++) {
+    for (size_t at = 0; at < frame->n_keypoints; at++) {
         const gallery_feature *keypoint = &frame->keypoints[at];
         gallery_prediction predicted;
-        if (!gallery_predict(h, keypoint, extent->pixel, &predicted) ||
-            !(gallery_abs(predicted.at.x) < frame->extent.half_width + slack) ||
-            !(gallery_abs(predicted.at.y) < frame->extent.half_height + slack))
+        gallery_match match = {(uint16_t)at, 0, 0, 0};
+        if (gallery_predict(frame, candidate->homography, keypoint, own_pixel, &centre, slack,
+                            &predicted))
+            gallery_find_match(frame, &predicted, &match);
+        if (!(match.evidence > 0))
             continue;
-        const float dx = gallery_abs(predicted.at.x - centre.x),
-                    dy = gallery_abs(predicted.at.y - centre.y);
-        /* The mean of a side and the area over it is near the square root. */
-        const float pixel = frame->extent.pixel,
-                    blur = gallery_min((2 * pixel + predicted.area / (2 * pixel)) / 2, 8 * pixel);
-        const float radius = tight * (3 * pixel + 1 * blur) +
-                             slack * (gallery_max(dx, dy) + gallery_min(dx, dy) / 2 + 0.05f);
-        size_t match = 0;
-        const float evidence = gallery_best_match(
-            frame, &predicted, radius,
-            index_code_at(frame->gallery->index, INDEX_CODES, frame->rows[at]), &match);
-        if (evidence <= 0)
+        size_t slot = frame->links[match.feature];
+        if (slot >= count || frame->matches[slot].feature != match.feature)
+            slot = frame->links[match.feature] = (uint16_t)count++;
+        else if (frame->matches[slot].evidence >= match.evidence)
             continue;
-        /* A feature serves one keypoint. */
-        size_t pair = frame->match_of[match];
-        if (pair >= count || frame->matched[pair] != match)
-            pair = count++;
-        else if (frame->evidence[pair] >= evidence)
-            continue;
-        frame->match_of[match] = (uint16_t)pair, frame->matched[pair] = (uint16_t)match;
-        frame->evidence[pair] = evidence;
-        geometry_pair *to = &frame->pairs[pair];
-        to->from.x = keypoint->at.x, to->from.y = keypoint->at.y;
-        to->to.x = frame->features[match].at.x, to->to.y = frame->features[match].at.y;
-        to->weight = 0.02f * evidence * evidence / (radius * radius);
+        core_copy_bytes(&frame->matches[slot], &match, sizeof match);
+        geometry_pair *pair = &frame->pairs[slot];
+        pair->from.x = keypoint->at.x, pair->from.y = keypoint->at.y;
+        pair->to.x = frame->features[match.feature].at.x,
+        pair->to.y = frame->features[match.feature].at.y;
+        pair->weight =
+            0.02f * match.evidence * match.evidence / (predicted.radius * predicted.radius);
     }
     return count;
 }
 
-/* Evidence that is spread over the picture counts most, so that a shared logo is not enough. */
-static void gallery_weigh(const gallery_frame *frame, gallery_candidate *candidate,
-                          const gallery_extent *extent, size_t count) {
-    enum { SIDE = 16 };
-    const float side = 6;
-    float parts[SIDE * SIDE], total = 1e-9f, x = 0, y = 0;
-    core_fill_bytes(parts, 0, sizeof parts);
-    for (size_t at = 0; at < count; at++) {
-        const halfhash_point *from = &frame->pairs[at].from;
-        const float evidence = frame->evidence[at];
-        const int32_t column = (int32_t)((from->x / extent->half_width + 1) * (side / 2)),
-                      row = (int32_t)((from->y / extent->half_height + 1) * (side / 2));
-        parts[row * SIDE + column] += evidence;
-        total += evidence, x += evidence * from->x, y += evidence * from->y;
+/* Moves the candidate's centre to its matches, and says whether they are worth going on with. */
+static bool gallery_recentre(const gallery_frame *frame, gallery_candidate *candidate) {
+    float total = 0, x = 0, y = 0;
+    for (size_t at = 0; at < candidate->inliers; at++) {
+        const float evidence = frame->matches[at].evidence;
+        total += evidence, x += evidence * frame->pairs[at].from.x,
+            y += evidence * frame->pairs[at].from.y;
     }
+    if (total < (float)GALLERY_MIN_EVIDENCE)
+        return false;
     candidate->centre.x = x / total, candidate->centre.y = y / total;
-    candidate->inliers = count;
-    candidate->score = 0;
-    for (size_t part = 0; part < SIDE * SIDE; part++)
-        candidate->score += parts[part] / (1 + parts[part] / 100);
+    return true;
 }
 
-/* Whether the outline lies in front of the camera, unmirrored and not squeezed to a line. */
+/* Whether the outline lies well in front of the camera, unmirrored, and at most four times as
+ * squeezed one way as the other. */
 static bool gallery_is_plausible(const float *h, const gallery_extent *extent) {
     const float a = h[0] - h[6] * h[2], b = h[1] - h[7] * h[2], c = h[3] - h[6] * h[5],
                 d = h[4] - h[7] * h[5];
@@ -163,22 +166,18 @@ static bool gallery_is_plausible(const float *h, const gallery_extent *extent) {
            4.25f * (a * d - b * c) > a * a + b * b + c * c + d * d;
 }
 
-static void gallery_verify(gallery_frame *frame, gallery_candidate *candidate) {
+static bool gallery_verify(gallery_frame *frame, gallery_candidate *candidate) {
+    static const float slacks[] = {0.2f, 0.08f, 0.03f, 0};
     gallery_extent extent;
     gallery_picture_extent(frame->gallery, candidate->picture, &extent);
-    const size_t n_keypoints = gallery_gather(frame, candidate->picture, &extent);
-    float slack = 0.15f;
-    for (size_t round = 0; round < 5; round++, slack *= 0.5f) {
-        const bool last = round + 1 == 5;
-        const size_t count =
-            gallery_match(frame, candidate, &extent, n_keypoints, last ? 0 : slack, 1);
-        gallery_weigh(frame, candidate, &extent, count);
-        if (candidate->score < 0 ||
-            !halfhash_geometry_refine(candidate->homography, frame->pairs, count, 1)) {
-            candidate->score = 0;
-            return;
-        }
+    gallery_fit_votes(frame, candidate);
+    gallery_gather(frame, candidate->picture, &extent);
+    for (size_t round = 0; round < sizeof slacks / sizeof *slacks; round++) {
+        candidate->inliers = gallery_match_all(frame, candidate, extent.pixel, slacks[round]);
+        if (!gallery_recentre(frame, candidate) ||
+            !halfhash_geometry_refine(candidate->homography, frame->pairs, candidate->inliers, 1))
+            return false;
     }
-    if (!gallery_is_plausible(candidate->homography, &extent))
-        candidate->score = 0;
+    return gallery_is_plausible(candidate->homography, &extent) &&
+           gallery_accept(frame, candidate, &extent);
 }

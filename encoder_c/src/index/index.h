@@ -109,6 +109,11 @@ static inline size_t index_start_at(const halfhash_index *index, int array, size
     return start < most ? (size_t)start : most;
 }
 
+/* The rows that a search for k results, below 2^26, measures at the usual effort. */
+static inline uint32_t index_usual_rows(const halfhash_index *index, uint32_t k) {
+    return 40 * core_sqrt((uint32_t)index->count) + 20 * k + 1;
+}
+
 static inline size_t index_bitmap_size(size_t n_rows) { return (n_rows / 32 + 1) * 4; }
 
 /* A NULL bitmap holds every row. */

@@ -4,9 +4,6 @@
 
 enum { INDEX_RUN_ROWS = 256 /* for one call of a kernel */, INDEX_LISTED_ROWS = 2048 };
 
-/* At the usual effort, a search of n rows for k results measures 40 sqrt(n) + 20 k of them. */
-enum { INDEX_ROWS_PER_ROOT = 40, INDEX_ROWS_PER_RESULT = 20 };
-
 /* It scores 120 + 8 k codes of 48 bytes. Shorter codes rank worse and cost less, so it scores up to
  * three times as many of those. */
 enum { INDEX_SHORTLIST = 120, INDEX_SHORTLIST_PER_RESULT = 8, INDEX_SHORTLIST_BYTES = 48 };
@@ -232,11 +229,10 @@ static size_t index_plan(index_finder *finder, float effort) {
                               (thirds < 3   ? 3
                                : thirds < 9 ? thirds
                                             : 9);
-    const uint32_t n_measured =
-        INDEX_ROWS_PER_ROOT * core_sqrt((uint32_t)index->count) + INDEX_ROWS_PER_RESULT * k + 1;
     const size_t shortlist = index_at_most(effort * (float)n_scored, index->count);
     finder->wanted = core_max_size(finder->k, finder->decodes ? shortlist : 1);
-    const float share = effort * (float)n_measured / (float)core_max_size(finder->n_allowed, 1);
+    const float share =
+        effort * (float)index_usual_rows(index, k) / (float)core_max_size(finder->n_allowed, 1);
     return index_at_most(share * (float)index->shape.n_cells, index->shape.n_cells);
 }
 
