@@ -80,7 +80,7 @@ static void gallery_recognise(gallery_frame *frame, const halfhash_image *image,
     for (size_t at = 0, n_failed = 0; at < count; at++) {
         gallery_candidate candidate;
         core_copy_bytes(&candidate, &frame->candidates[at], sizeof candidate);
-        if (n_failed >= GALLERY_WEAK_TRIES && candidate.score < GALLERY_STRONG_VOTE)
+        if (n_failed >= GALLERY_WEAK_TRIES && candidate.score < (float)GALLERY_STRONG_VOTE)
             break;
         if (gallery_verify(frame, &candidate))
             gallery_insert(frame->candidates, frame->n_candidates++, &candidate);
