@@ -74,7 +74,12 @@ class Gallery(Collection[NativeGallery]):
         return [picture.name for picture in self._pictures]
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names
+        try:
+            text = _checked_name(name)
+        except (TypeError, ValueError):
+            return False
+        with self._lock:
+            return text in self._native
 
     def add(
         self, name: str, image: "ArrayLike | StrPath | PIL.Image.Image", *, bgr: bool = False
@@ -87,10 +92,8 @@ class Gallery(Collection[NativeGallery]):
         size = pixels.shape[1], pixels.shape[0]
         arguments = text, within_limit(pixels), bool(bgr) and not is_photo(image), size
         with self._lock.alone():
-            if self._native.file is not None or not (added := self._native.add(*arguments)):
-                self._grow(1, len(text))
-                if not (added := self._native.add(*arguments)):
-                    raise _too_many()
+            self._make_room([text])
+            added = self._native.add(*arguments)
         if added.is_plain:
             warnings.warn(
                 f"{name!r} has too little texture to be found reliably: it gave "
@@ -108,25 +111,21 @@ class Gallery(Collection[NativeGallery]):
         """Remove a picture, or raise KeyError if none has this name."""
         text = _checked_name(name)
         with self._lock.alone():
-            if self._native.file is not None:
-                self._grow(0, 0)
-            before = len(self._native)
-            self._native.remove(text)
-            if len(self._native) == before:
+            if text not in self._native:
+                self._native.check()  # Damage may have hidden the name.
                 raise KeyError(f"The gallery has no picture named {name!r}.")
+            self._make_room([])
+            self._native.remove(text)
 
     def merge(self, other: "Gallery") -> None:
         """Add the pictures of a gallery with the same model and number of keypoints."""
         if other is self:
             return
         with self._merging(other):
-            own = {picture.name for picture in self._native.pictures()}
-            new = [picture.name for picture in other._native.pictures() if picture.name not in own]
-            if len(own) + len(new) > MAX_PICTURES:
-                raise _too_many()
-            self._grow(len(new), sum(len(encode_name(name)) for name in new))
+            before = len(self._native)
+            self._make_room([encode_name(picture.name) for picture in other._native.pictures()])
             self._native.merge(other._native)
-            replaced = len(other._native) - len(new)
+            replaced = before + len(other._native) - len(self._native)
         if replaced:
             warnings.warn(
                 f"Both galleries had {replaced:,} of the names, and the other's pictures replaced "
@@ -164,24 +163,41 @@ class Gallery(Collection[NativeGallery]):
         with self._lock:
             return self._native.pictures()
 
+    def _make_room(self, names: list[bytes]) -> None:
+        """Make the gallery one that can be changed, and can take pictures with these names."""
+        if self._native.file is not None:
+            self._grow(0, 0)
+        new = [name for name in names if name not in self._native]
+        count, room, name_bytes = len(self._native), self._native.settings, sum(map(len, new))
+        if count + len(new) > MAX_PICTURES:
+            raise ValueError(
+                f"A gallery holds up to {MAX_PICTURES:,} pictures. Split them among several."
+            )
+        if (
+            count + len(new) > room.capacity
+            or self._native.name_bytes + name_bytes > room.name_bytes
+        ):
+            self._grow(len(new), name_bytes)
+
     def _grow(self, n_pictures: int, name_bytes: int) -> None:
         """Copy the gallery, with room for these and for half as much again as it has."""
-        count = len(self._native)
-        more = min(max(n_pictures, count // 2, 16), MAX_PICTURES - count)
-        used = sum(len(picture.name) for picture in self._native.pictures())
-        self._native = self._native.copy(more, name_bytes + used // 2 + 1024)
+        count, used = len(self._native), self._native.name_bytes
+        self._native = self._native.copy(
+            min(max(n_pictures, count // 2, 16), MAX_PICTURES - count),
+            min(name_bytes + used // 2 + 1024, MAX_PICTURES * MAX_NAME_BYTES - used),
+        )
 
 
 Gallery.__module__ = "halfhash"
 
 
-def _checked_name(name: str) -> bytes:
+def _checked_name(name: object) -> bytes:
     if not isinstance(name, str):
         raise TypeError(f"A picture's name is text, not {type(name).__name__}. It comes first.")
-    if len(text := encode_name(name)) > MAX_NAME_BYTES:
+    try:
+        text = encode_name(name)
+    except UnicodeEncodeError:
+        raise ValueError(f"The name {name!r} has half of a surrogate pair. Remove it.") from None
+    if len(text) > MAX_NAME_BYTES:
         raise ValueError(f"The name has {len(text):,} bytes, and the limit is {MAX_NAME_BYTES:,}.")
     return text
-
-
-def _too_many() -> ValueError:
-    return ValueError(f"A gallery holds up to {MAX_PICTURES:,} pictures. Split them among several.")

@@ -43,19 +43,23 @@ def _picture(described: Any) -> Picture:
 class NativeGallery(Handle):
     kind = "gallery"
 
+    def __contains__(self, name: bytes) -> bool:
+        return bool(lib.glue_gallery_has(self._handle, name, len(name)))
+
+    @property
+    def name_bytes(self) -> int:
+        return int(lib.glue_gallery_name_bytes(self._handle))
+
     def pictures(self) -> list[Picture]:
         described = ffi.new("halfhash_picture[]", len(self))
         check_status(lib.halfhash_gallery_pictures(self._handle, described))
         return list(map(_picture, described))
 
-    def add(self, name: bytes, pixels: Pixels, bgr: bool, size: tuple[int, int]) -> Added | None:
-        """None if there is no room. `size` is the picture's own, of which `pixels` may be less."""
+    def add(self, name: bytes, pixels: Pixels, bgr: bool, size: tuple[int, int]) -> Added:
+        """There must be room. `size` is the picture's own, of which `pixels` may be less."""
         pixels, added = with_packed_rows(pixels), ffi.new("halfhash_added *")
         arguments = name, len(name), describe_image(pixels, bgr), added, *self._work(pixels)
-        status = lib.halfhash_gallery_add(self._handle, *arguments)
-        if status == lib.HALFHASH_ERROR_CAPACITY:
-            return None
-        check_status(status)
+        check_status(lib.halfhash_gallery_add(self._handle, *arguments))
         lib.glue_gallery_resize_last(self._handle, *size)
         duplicate = _picture(added.duplicate).name if added.duplicate.name else None
         return Added(added.n_keypoints, bool(added.is_plain), duplicate)

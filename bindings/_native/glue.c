@@ -59,6 +59,17 @@ size_t glue_gallery_file_size(const halfhash_gallery *gallery) {
     return (size_t)(gallery->index->file - gallery->file) + gallery->index->file_size;
 }
 
+int glue_gallery_has(const halfhash_gallery *gallery, const char *name, size_t name_size) {
+    if (gallery->writable)
+        return gallery_holds(gallery, *gallery_bucket_of(gallery, name, name_size));
+    size_t number = 0;
+    while (number < gallery->count && !gallery_is_named(gallery, number, name, name_size))
+        number++;
+    return number < gallery->count;
+}
+
+size_t glue_gallery_name_bytes(const halfhash_gallery *gallery) { return gallery->name_bytes; }
+
 void glue_gallery_resize_last(halfhash_gallery *gallery, size_t width, size_t height) {
     const size_t last = gallery->lengths[GALLERY_RECORDS] - 1;
     core_write_u32(gallery_field_at(gallery, last, GALLERY_WIDTH), width);

@@ -29,6 +29,11 @@ int glue_encode_singly(const halfhash_encoder *encoder, int type, const void *ro
 size_t glue_index_file_size(const halfhash_index *index);
 size_t glue_gallery_file_size(const halfhash_gallery *gallery);
 
+int glue_gallery_has(const halfhash_gallery *gallery, const char *name, size_t name_size);
+
+/* Of all its names together. */
+size_t glue_gallery_name_bytes(const halfhash_gallery *gallery);
+
 /* Gives the picture that was just added the size that it had before Python shrank it. */
 void glue_gallery_resize_last(halfhash_gallery *gallery, size_t width, size_t height);
 

@@ -1,20 +1,22 @@
 /* Adds, removes and merges pictures. */
 #include "frame.h"
 
-/* The picture's number, or the number of records if none has that name. */
+/* A number that the gallery does not hold, if no picture has that name. */
 static size_t gallery_named(const halfhash_gallery *gallery, const char *name, size_t name_size) {
-    size_t number = 0;
-    for (size_t start; number < gallery->lengths[GALLERY_RECORDS]; number++) {
-        if (gallery_span(gallery, number, GALLERY_NAMES, &start) != name_size + 1)
-            continue;
-        /* Names in a series differ at their end. */
-        size_t left = name_size;
-        while (left && gallery->arrays[GALLERY_NAMES][start + left - 1] == (uint8_t)name[left - 1])
-            left--;
-        if (!left && gallery_holds(gallery, number))
-            break;
-    }
-    return number;
+    return (size_t)*gallery_bucket_of(gallery, name, name_size);
+}
+
+static void gallery_enter_name(halfhash_gallery *gallery, size_t number) {
+    halfhash_picture picture;
+    gallery_describe(gallery, number, &picture);
+    *gallery_bucket_of(gallery, picture.name, picture.name_size) = (uint32_t)number;
+}
+
+/* Starts the hash table again. */
+static void gallery_enter_names(halfhash_gallery *gallery) {
+    core_fill_bytes(gallery->by_name, 0xFF, 4 * (size_t)gallery->n_buckets);
+    for (size_t number = 0; number < gallery->lengths[GALLERY_RECORDS]; number++)
+        gallery_enter_name(gallery, number);
 }
 
 static void gallery_remove_picture(halfhash_gallery *gallery, size_t number) {
@@ -60,6 +62,7 @@ static void gallery_pack(halfhash_gallery *gallery) {
     written[GALLERY_RECORDS] = count;
     core_copy_bytes(gallery->lengths, written, sizeof written);
     halfhash_index_renumber(gallery->writable, GALLERY_PLACE_BITS, gallery->numbers, n_records);
+    gallery_enter_names(gallery);
 }
 
 /* Starts a picture with no keypoints, in place of any with its name. There must be room. */
@@ -67,18 +70,21 @@ static size_t gallery_begin_picture(halfhash_gallery *gallery, const halfhash_pi
                                     uint32_t side) {
     size_t *lengths = gallery->lengths;
     gallery_remove_picture(gallery, gallery_named(gallery, picture->name, picture->name_size));
+    /* The name may lie among the gallery's own, which packing moves. */
+    core_copy_bytes(gallery->held_name, picture->name, picture->name_size);
     if (lengths[GALLERY_RECORDS] == gallery->rooms[GALLERY_RECORDS] ||
         lengths[GALLERY_NAMES] + picture->name_size >= gallery->rooms[GALLERY_NAMES])
         gallery_pack(gallery);
     const size_t number = lengths[GALLERY_RECORDS]++;
     uint8_t *name = gallery->arrays[GALLERY_NAMES] + lengths[GALLERY_NAMES];
-    core_copy_bytes(name, picture->name, picture->name_size);
+    core_copy_bytes(name, gallery->held_name, picture->name_size);
     name[picture->name_size] = 0;
     lengths[GALLERY_NAMES] += picture->name_size + 1;
     const uint32_t fields[] = {(uint32_t)lengths[GALLERY_ENTRIES], (uint32_t)lengths[GALLERY_NAMES],
                                picture->width, picture->height, side};
     for (size_t field = 0; 4 * field < GALLERY_RECORD_BYTES; field++)
         core_write_bytes(gallery_field_at(gallery, number, field), fields[field], 4);
+    gallery_enter_name(gallery, number);
     gallery->count++;
     gallery->name_bytes += picture->name_size;
     return number;
@@ -124,15 +130,13 @@ int halfhash_gallery_add(halfhash_gallery *gallery, const char *name, size_t nam
     int status = gallery_begin_frame(&frame, gallery, image, memory, size);
     if (status != HALFHASH_OK)
         return status;
-    if (!gallery_holds(gallery, gallery_named(gallery, name, name_size)) &&
-        !gallery_has_room(gallery, 1, name_size))
+    const size_t own = gallery_named(gallery, name, name_size);
+    if (!gallery_holds(gallery, own) && !gallery_has_room(gallery, 1, name_size))
         return HALFHASH_ERROR_CAPACITY;
     if ((status = gallery_extract(&frame, image, GALLERY_PICTURE_SIDE, gallery->n_keypoints)) !=
         HALFHASH_OK)
         return status;
-    const size_t twin =
-        added ? gallery_look_alike(&frame, image, gallery_named(gallery, name, name_size))
-              : SIZE_MAX;
+    const size_t twin = added ? gallery_look_alike(&frame, image, own) : SIZE_MAX;
 
     const size_t n_records = gallery->lengths[GALLERY_RECORDS];
     const halfhash_picture picture = {name, name_size, (uint32_t)image->width,

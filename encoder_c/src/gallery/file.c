@@ -115,7 +115,26 @@ int halfhash_gallery_open(const halfhash_gallery **gallery, void *memory, size_t
     return status;
 }
 
-/* Whether a picture's record is sound, and each of its entries leads to a row of its own. */
+/* Whether each of a picture's entries leads to a row of that picture, with an id of its own. */
+static bool gallery_has_own_rows(const halfhash_gallery *gallery, size_t number, size_t first,
+                                 size_t count) {
+    /* An id is compared with those before it only if one of them had the same hash. */
+    uint8_t seen[512];
+    core_fill_bytes(seen, 0, sizeof seen);
+    for (size_t entry = first; entry < first + count; entry++) {
+        const uint32_t row = gallery_row_at(gallery, number, entry);
+        const int64_t id = row == INDEX_NO_ROW ? -1 : index_id_at(gallery->index, row);
+        if ((uint64_t)id >> GALLERY_PLACE_BITS != number)
+            return false;
+        const uint32_t hash = core_hash((uint64_t)id, 8 * sizeof seen);
+        for (size_t other = seen[hash / 8] >> hash % 8 & 1 ? first : entry; other < entry; other++)
+            if (index_id_at(gallery->index, gallery_row_at(gallery, number, other)) == id)
+                return false;
+        seen[hash / 8] |= (uint8_t)(1 << hash % 8);
+    }
+    return true;
+}
+
 static bool gallery_is_sound(const halfhash_gallery *gallery, size_t number, size_t *totals) {
     size_t first;
     const size_t name_size = gallery_span(gallery, number, GALLERY_NAMES, &first);
@@ -123,15 +142,10 @@ static bool gallery_is_sound(const halfhash_gallery *gallery, size_t number, siz
         gallery->arrays[GALLERY_NAMES][first + name_size - 1])
         return false;
     const size_t count = gallery_span(gallery, number, GALLERY_ENTRIES, &first);
-    for (size_t entry = first; entry < first + count; entry++) {
-        const uint32_t row = gallery_row_at(gallery, number, entry);
-        if (row == INDEX_NO_ROW ||
-            (uint64_t)index_id_at(gallery->index, row) >> GALLERY_PLACE_BITS != number)
-            return false;
-    }
     totals[GALLERY_NAMES] += name_size;
     totals[GALLERY_ENTRIES] += count;
-    return gallery_field(gallery, number, GALLERY_KEYPOINTS_END) == totals[GALLERY_ENTRIES];
+    return gallery_field(gallery, number, GALLERY_KEYPOINTS_END) == totals[GALLERY_ENTRIES] &&
+           gallery_has_own_rows(gallery, number, first, count);
 }
 
 int halfhash_gallery_check(const halfhash_gallery *gallery) {

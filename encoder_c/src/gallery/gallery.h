@@ -48,7 +48,10 @@ struct halfhash_gallery {
     halfhash_index *writable;
     size_t capacity, name_capacity;
     size_t rooms[GALLERY_ARRAY_COUNT];
-    uint32_t *numbers; /* for packing */
+    uint32_t *by_name; /* a hash table of pictures */
+    uint32_t n_buckets;
+    uint32_t *numbers;  /* for packing */
+    uint8_t *held_name; /* likewise */
 };
 
 static inline size_t gallery_array_size(const size_t *lengths, size_t entry_bytes, int array) {
@@ -85,6 +88,29 @@ static inline bool gallery_holds(const halfhash_gallery *gallery, uint64_t pictu
            gallery_field(gallery, (size_t)picture, GALLERY_WIDTH) &&
            gallery_field(gallery, (size_t)picture, GALLERY_HEIGHT) &&
            gallery_field(gallery, (size_t)picture, GALLERY_SIDE);
+}
+
+static inline bool gallery_is_named(const halfhash_gallery *gallery, size_t picture,
+                                    const char *name, size_t name_size) {
+    size_t start, left = name_size;
+    if (gallery_span(gallery, picture, GALLERY_NAMES, &start) != name_size + 1)
+        return false;
+    /* Names in a series differ at their end. */
+    while (left && gallery->arrays[GALLERY_NAMES][start + left - 1] == (uint8_t)name[left - 1])
+        left--;
+    return !left;
+}
+
+/* The bucket of the last picture with this name, which may be removed, or else the empty one for
+ * it. The gallery must be one that can be changed. */
+static inline uint32_t *gallery_bucket_of(const halfhash_gallery *gallery, const char *name,
+                                          size_t name_size) {
+    uint32_t at =
+        core_hash(halfhash_core_crc32((const uint8_t *)name, name_size), gallery->n_buckets);
+    while (gallery->by_name[at] != INDEX_NO_ROW &&
+           !gallery_is_named(gallery, (size_t)gallery->by_name[at], name, name_size))
+        at = at + 1 < gallery->n_buckets ? at + 1 : 0;
+    return &gallery->by_name[at];
 }
 
 static inline int64_t gallery_id(size_t picture, uint32_t place) {

@@ -51,6 +51,10 @@ static bool gallery_lay_out(const halfhash_gallery_settings *settings, uint32_t 
         gallery->arrays[array] =
             (uint8_t *)core_arena_take(memory, gallery_array_size(rooms, 4, array));
     gallery->numbers = index_take_words(memory, rooms[GALLERY_RECORDS]);
+    gallery->n_buckets = (uint32_t)(2 * rooms[GALLERY_RECORDS] + 1);
+    gallery->by_name = index_take_words(memory, (size_t)gallery->n_buckets);
+    gallery->held_name = (uint8_t *)core_arena_take(
+        memory, core_min_size(settings->name_bytes, HALFHASH_MAX_NAME_BYTES));
 
     const size_t size = gallery_make_index(gallery, original, NULL, 0);
     return size && gallery_make_index(gallery, original, core_arena_take(memory, size), size);
@@ -92,6 +96,7 @@ int halfhash_gallery_create(halfhash_gallery **gallery, void *memory, size_t siz
     core_arena pieces = {core_align(memory), 0};
     gallery_lay_out(settings, cpu, NULL, &pieces);
     *gallery = (halfhash_gallery *)(void *)pieces.base;
+    gallery_enter_names(*gallery);
     return HALFHASH_OK;
 }
 
@@ -139,6 +144,7 @@ static void gallery_copy_pictures(halfhash_gallery *gallery, const halfhash_gall
         const int64_t id = index_id_at(original->index, gallery_row_at(original, 0, entry));
         core_write_bytes(gallery->arrays[GALLERY_ENTRIES] + 4 * entry, gallery_place_of(id), 4);
     }
+    gallery_enter_names(gallery);
 }
 
 size_t halfhash_gallery_copy_size(const halfhash_gallery *original, size_t more_pictures,
