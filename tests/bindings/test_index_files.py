@@ -1,16 +1,19 @@
 """Saving and loading an index, and what a failed save or a damaged file does."""
 
-import copy
 import pickle
-import signal
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 import halfhash
 from halfhash import Index
+from tests.bindings.saved_files import (
+    COPIES,
+    assert_a_stopped_save_is_safe,
+    posix_only,
+    stops,
+    through_a_file,
+)
 from tests.support.indexes import (
     FEW,
     MANY,
@@ -23,7 +26,6 @@ from tests.support.indexes import (
     trained,
 )
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
 QUERIES = clustered_rows(4, seed=1)
 
 
@@ -31,20 +33,6 @@ def filled(method, n_rows, metric="l2"):
     index = Index(trained(method), metric)
     index.add(clustered_rows(n_rows), spread_ids(n_rows))
     return index
-
-
-def through_a_file(index, path):
-    index.save(path)
-    return Index.load(path)
-
-
-COPIES = {
-    "file": through_a_file,
-    "bytes": lambda index, _: Index.from_bytes(index.to_bytes()),
-    "pickle": lambda index, _: pickle.loads(pickle.dumps(index)),
-    "pickle of a mapping": lambda *given: pickle.loads(pickle.dumps(through_a_file(*given))),
-    "copy": lambda index, _: copy.copy(index),
-}
 
 
 @pytest.mark.parametrize("way", COPIES)
@@ -97,31 +85,11 @@ def test_saving_over_a_mapped_file_leaves_its_readers_whole(tmp_path):
     assert_same(found, scan(codes, range(MANY), codes[-5:], 10))
 
 
-SAVE_PAST_A_LIMIT = """
-import resource, signal, sys, numpy, halfhash
-index = halfhash.Index.load(sys.argv[1])
-index.add_codes(numpy.zeros((2000, 8), numpy.uint8))
-signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
-index.save(sys.argv[1])
-"""
-
-
 @posix_only
-@pytest.mark.parametrize("handler", ["SIG_DFL", "SIG_IGN"], ids=["killed", "disk full"])
+@stops
 def test_a_save_that_stops_halfway_leaves_the_old_file_whole(tmp_path, handler):
-    """At the limit on a file's size, the signal kills the process, or else the write fails."""
-    index_of(clustered_codes(FEW, 8)).save(path := tmp_path / "index.hhi")
-    before = path.read_bytes()
-    command = [sys.executable, "-c", SAVE_PAST_A_LIMIT, path, handler]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert path.read_bytes() == before
-    if handler == "SIG_DFL":
-        assert result.returncode == -signal.SIGXFSZ
-    else:
-        assert f"File too large: '{path}'" in result.stderr
-        assert list(tmp_path.iterdir()) == [path]
+    old, new = (index_of(clustered_codes(n_rows, 8)) for n_rows in (FEW, MANY))
+    assert_a_stopped_save_is_safe(old, new, tmp_path / "index.hhi", handler)
 
 
 @pytest.mark.parametrize("method", ["rhalf", "autoencoder"])
