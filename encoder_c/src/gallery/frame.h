@@ -96,6 +96,7 @@ typedef struct {
     uint32_t *rows;
     uint8_t *codes;
     size_t n_keypoints;
+    float searched_area; /* of all their circles */
     gallery_match *matches;
     geometry_pair *pairs;
     uint8_t *query; /* and keys, for a kernel of the index */

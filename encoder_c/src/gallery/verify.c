@@ -117,13 +117,16 @@ static size_t gallery_match_all(gallery_frame *frame, const gallery_candidate *c
     halfhash_point centre;
     geometry_map(candidate->homography, candidate->centre.x, candidate->centre.y, &centre);
     size_t count = 0;
+    frame->searched_area = 0;
     for (size_t at = 0; at < frame->n_keypoints; at++) {
         const gallery_feature *keypoint = &frame->keypoints[at];
         gallery_prediction predicted;
         gallery_match match = {(uint16_t)at, 0, 0, 0};
-        if (gallery_predict(frame, candidate->homography, keypoint, own_pixel, &centre, slack,
-                            &predicted))
-            gallery_find_match(frame, &predicted, &match);
+        if (!gallery_predict(frame, candidate->homography, keypoint, own_pixel, &centre, slack,
+                             &predicted))
+            continue;
+        frame->searched_area += 3.14f * predicted.radius * predicted.radius;
+        gallery_find_match(frame, &predicted, &match);
         if (!(match.evidence > 0))
             continue;
         size_t slot = frame->links[match.feature];
