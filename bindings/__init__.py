@@ -5,6 +5,7 @@ These names are for halfhash's other packages. Users import from `halfhash` itse
 
 from halfhash.bindings._diagnostics import bit_balance as bit_balance
 from halfhash.bindings._diagnostics import random_rows as random_rows
+from halfhash.bindings._finding_stages import finding_stages as finding_stages
 from halfhash.bindings._format.decoder import pack_decoder as pack_decoder
 from halfhash.bindings._format.file import serialise as serialise
 from halfhash.bindings._format.kinds import Bits as Bits
@@ -18,6 +19,7 @@ from halfhash.bindings._format.limits import check_bits as check_bits
 from halfhash.bindings._format.limits import check_features as check_features
 from halfhash.bindings._format.limits import check_model_size as check_model_size
 from halfhash.bindings._format.magic import kind_of_file as kind_of_file
+from halfhash.bindings._format.magic import with_article as with_article
 from halfhash.bindings._format.spec import PIXELS as PIXELS
 from halfhash.bindings._format.spec import Spec as Spec
 from halfhash.bindings._gallery import Gallery as Gallery
@@ -30,10 +32,13 @@ from halfhash.bindings._model import Model as Model
 from halfhash.bindings._model import check_model as check_model
 from halfhash.bindings._model import load as load
 from halfhash.bindings._native.decoder import Decoder as Decoder
+from halfhash.bindings._native.device_memory import gallery_memory as gallery_memory
 from halfhash.bindings._native.device_memory import index_memory as index_memory
 from halfhash.bindings._native.encoder import RUNTIME_TYPES as RUNTIME_TYPES
 from halfhash.bindings._native.encoder import Rows as Rows
 from halfhash.bindings._native.extractor import STAGES as STAGES
+from halfhash.bindings._native.gallery import FIND_STAGES as FIND_STAGES
+from halfhash.bindings._native.gallery import MAX_PICTURE_KEYPOINTS as MAX_PICTURE_KEYPOINTS
 from halfhash.bindings._native.kernels import CPU_FEATURES as CPU_FEATURES
 from halfhash.bindings._native.kernels import available_kernels as available_kernels
 from halfhash.bindings._rows import as_rows as as_rows

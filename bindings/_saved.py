@@ -4,12 +4,17 @@ from collections.abc import Callable
 
 from halfhash._files import StrPath
 from halfhash.bindings._format.magic import kind_of_file
+from halfhash.bindings._gallery import Gallery
 from halfhash.bindings._index import Index
 from halfhash.bindings._model import Model, bundled_names, load
 
-Saved = Model | Index
+Saved = Model | Index | Gallery
 
-_LOADERS: dict[str, Callable[[StrPath], Saved]] = {"model": load, "index": Index.load}
+_LOADERS: dict[str, Callable[[StrPath], Saved]] = {
+    "model": load,
+    "index": Index.load,
+    "gallery": Gallery.load,
+}
 
 
 def load_any(path: StrPath) -> Saved:

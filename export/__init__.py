@@ -15,6 +15,8 @@ if _TYPE_CHECKING:
     from halfhash.export._cross.build import BLOB_NAME as BLOB_NAME
     from halfhash.export._cross.build import Build, build
     from halfhash.export._cross.compiler import find_compiler as find_compiler
+    from halfhash.export._cross.frame import textured_frame as textured_frame
+    from halfhash.export._cross.frame import with_picture_from as with_picture_from
     from halfhash.export._cross.harness import cortex_m_script as cortex_m_script
     from halfhash.export._cross.targets import TARGETS as TARGETS
     from halfhash.export._cross.targets import Target as Target
@@ -28,6 +30,7 @@ else:
         "_blob": ["blob_of"],
         "_cross.build": ["BLOB_NAME", "Build", "build"],
         "_cross.compiler": ["find_compiler"],
+        "_cross.frame": ["textured_frame", "with_picture_from"],
         "_cross.harness": ["cortex_m_script"],
         "_cross.targets": ["TARGETS", "Target", "find_target"],
         "_forms": ["FORMS"],

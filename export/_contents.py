@@ -1,16 +1,16 @@
-"""An index as a package sees it: its file, and what it needs of a build.
-
-Another kind of file needs a function here, and a folder of templates like `templates/index/`.
-"""
+"""An index or a gallery as a package sees it: its file, and what it needs of a build."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from halfhash.bindings import Index, Model, index_memory
-from halfhash.export._runtime import INDEX_MODULES, ROW_MODULES, modules_for
+from halfhash.bindings import Gallery, Index, Model, gallery_memory, index_memory
+from halfhash.export._blob import is_half_only, memory_expression
+from halfhash.export._runtime import GALLERY_MODULES, INDEX_MODULES, ROW_MODULES, modules_for
 
 # For a target whose pointers are wider than this machine's.
 _SPARE_BYTES = 256
+# A compiler takes over a hundred bytes of memory for each byte of an array.
+_MAX_EMBEDDED_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,39 @@ class Contents:
     modules: tuple[str, ...]
     values: dict[str, Any]  # for those templates
 
+    @property
+    def is_half_only(self) -> bool:
+        return self.model is None or is_half_only(self.model._spec)
 
-def contents_of(index: Index) -> Contents:
-    index.check()  # A device opens the file without reading it all.
+    @property
+    def encoder_memory(self) -> str | None:
+        model = self.model
+        return None if model is None else memory_expression(model._spec, self.is_half_only)
+
+    @property
+    def why_not_source(self) -> str | None:
+        """The reason, if the file is too large to be an array in C."""
+        if len(self.blob) <= _MAX_EMBEDDED_BYTES:
+            return None
+        return (
+            f"The {self.kind} takes {len(self.blob):,} bytes, and C source can hold "
+            f"{_MAX_EMBEDDED_BYTES >> 20} MiB."
+        )
+
+
+def contents_of(saved: Index | Gallery) -> Contents:
+    saved.check()  # A device opens the file without reading it all.
+    return _of_index(saved) if isinstance(saved, Index) else _of_gallery(saved)
+
+
+def _of_gallery(gallery: Gallery) -> Contents:
+    blob = gallery.to_bytes()
+    sizes = {key: size + _SPARE_BYTES for key, size in gallery_memory(blob)._asdict().items()}
+    values = {"n_pictures": len(gallery), "sizes": sizes}
+    return Contents("gallery", blob, gallery.model, GALLERY_MODULES, values)
+
+
+def _of_index(index: Index) -> Contents:
     blob, model = index.to_bytes(), index.model
     memory = index_memory(blob)
     values = {

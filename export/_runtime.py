@@ -14,6 +14,7 @@ HEADERS = sorted(RUNTIME.glob("include/*.h"))
 ROW_MODULES = "core", "encode", "search"
 PIXEL_MODULES = *ROW_MODULES, "keypoints"
 INDEX_MODULES = "decode", "index"  # These follow either.
+GALLERY_MODULES = *PIXEL_MODULES, *INDEX_MODULES, "geometry", "gallery"
 ALL_MODULES = tuple(sorted(source.stem for source in RUNTIME.glob("src/*.c")))
 
 _INCLUDE = re.compile(r'^#include "(.+)".*\n', re.MULTILINE)

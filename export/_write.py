@@ -1,11 +1,11 @@
-"""The one call that exports a model or an index, in any form."""
+"""The one call that exports a model, an index or a gallery, in any form."""
 
 import warnings
 from importlib import import_module
 from pathlib import Path
 
 from halfhash._files import StrPath
-from halfhash.bindings import Index, Model, Saved, check_model
+from halfhash.bindings import Gallery, Index, Model, Saved, check_model
 from halfhash.export._blob import takes_pixels
 from halfhash.export._contents import contents_of
 from halfhash.export._forms import FORMS
@@ -24,10 +24,10 @@ def write(
 
     Parameters
     ----------
-    model : Model or Index
+    model : Model, Index or Gallery
         A pixel model brings `NAME_extract` into the "c", "swiftpm" and "arduino" packages. A form
-        that can only encode its rows gives a warning. An index takes "blob" or "c", and is first
-        checked for damage.
+        that can only encode its rows gives a warning. An index or a gallery takes "blob" or "c",
+        and is first checked for damage.
     path : str or path
     to : {"header", "blob", "c", "android", "swiftpm", "arduino"}
         "header" is one C file that needs no runtime. "blob" is the model file that the runtime
@@ -46,14 +46,15 @@ def write(
     >>> halfhash.export.write(model, "sift", to="c")
     >>> halfhash.export.write(index, "notes", to="c")
     """
-    if not isinstance(model, Index):
+    if not isinstance(model, Index | Gallery):
         check_model(model)
     if not isinstance(to, str) or to not in FORMS:
         raise ValueError(f"Cannot export to {to!r}. Choose one of: {', '.join(FORMS)}.")
     form, output = FORMS[to], Path(path)
-    if isinstance(model, Index) and not form.takes_index:
-        choices = " or ".join(key for key, other in FORMS.items() if other.takes_index)
-        raise ValueError(f"The {to} form holds a model, and not an index. Export to {choices}.")
+    if not isinstance(model, Model) and not form.takes_saved:
+        choices = " or ".join(key for key, other in FORMS.items() if other.takes_saved)
+        kind = "an index" if isinstance(model, Index) else "a gallery"
+        raise ValueError(f"The {to} form holds a model, and not {kind}. Export to {choices}.")
     if package is not None and not form.takes_package:
         raise ValueError(f"Only android takes a Java package. Leave it out to export to {to}.")
     if output.suffix in form.wrong_suffixes and not output.is_dir():

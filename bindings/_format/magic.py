@@ -5,7 +5,7 @@ from pathlib import Path
 from halfhash._files import StrPath
 
 _MAGIC_BYTES = 4
-_KIND_OF = {b"\x89HHM": "model", b"\x89HHI": "index"}
+_KIND_OF = {b"\x89HHM": "model", b"\x89HHI": "index", b"\x89HHG": "gallery"}
 
 
 def kind_of_file(path: StrPath) -> str | None:
@@ -21,9 +21,9 @@ def check_kind(path: StrPath, contents: bytes, needed: str) -> None:
     found = _KIND_OF.get(contents[:_MAGIC_BYTES], needed)
     if found != needed:
         raise ValueError(
-            f"{path} is {_with_article(found)}, and {_with_article(needed)} is needed here."
+            f"{path} is {with_article(found)}, and {with_article(needed)} is needed here."
         ) from None
 
 
-def _with_article(kind: str) -> str:
+def with_article(kind: str) -> str:
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"

@@ -1,12 +1,15 @@
 /* Checks this device's codes against the host's, times each kernel, and prints JSON.
  * Link it with the whole runtime, one platform file and harness_data.c. For a pixel model, define
- * HARNESS_PIXELS to check and time extraction too. */
+ * HARNESS_PIXELS to check and time extraction too. For a gallery, define HARNESS_GALLERY. */
 #include "harness.h"
 
 #include "halfhash.h"
 
 #ifdef HARNESS_PIXELS
 #include "../src/keypoints/stages.h"
+#endif
+#ifdef HARNESS_GALLERY
+#include "../src/gallery/stages.h"
 #endif
 
 enum { FORMAT_VERSION = 1, MAX_KERNELS = 3, N_SAMPLES = 15 };
@@ -127,6 +130,27 @@ static void extract(void) {
 }
 #endif
 
+#ifdef HARNESS_GALLERY
+static const harness_gallery_inputs *const scene = &harness_gallery;
+static const halfhash_gallery *gallery;
+static halfhash_sighting sightings[HALFHASH_MAX_SIGHTINGS];
+static size_t n_sightings;
+static int last_find_stage;
+
+static void open_gallery(void) {
+    require(halfhash_gallery_open(&gallery, scene->memory, scene->memory_size, scene->file,
+                                  scene->file_size, cpu));
+}
+
+static void find(void) {
+    const halfhash_image image = {scene->pixels, scene->width, scene->height, scene->width,
+                                  HALFHASH_FORMAT_GREY};
+    require(halfhash_gallery_find_until(last_find_stage, gallery, &image, sightings,
+                                        HALFHASH_MAX_SIGHTINGS, &n_sightings, scene->work,
+                                        scene->work_size));
+}
+#endif
+
 /* Checks */
 
 static size_t count_wrong_codes(void (*encode)(void)) {
@@ -179,6 +203,33 @@ static size_t count_wrong_keypoints(void) {
 }
 #endif
 
+#ifdef HARNESS_GALLERY
+/* A sighting is wrong if it is missing or extra, has another name, or has a corner more than 0.1
+ * pixel from the host's. */
+static size_t count_wrong_sightings(void) {
+    open_gallery();
+    last_find_stage = GALLERY_VERIFY;
+    find();
+    const size_t both = n_sightings < scene->n_sightings ? n_sightings : scene->n_sightings;
+    size_t wrong = n_sightings + scene->n_sightings - 2 * both;
+    for (size_t k = 0; k < both; k++) {
+        const halfhash_picture *picture = &sightings[k].picture;
+        const int32_t *start = scene->host_name_starts + k;
+        int differs = picture->name_size != (size_t)(start[1] - start[0]);
+        for (size_t i = 0; i < picture->name_size && !differs; i++)
+            differs = (uint8_t)picture->name[i] != scene->host_names[(size_t)start[0] + i];
+        for (size_t i = 0; i < 4; i++) {
+            const float *host = scene->host_corners + 8 * k + 2 * i;
+            const float x = sightings[k].corners[i].x - host[0];
+            const float y = sightings[k].corners[i].y - host[1];
+            differs |= !(x * x + y * y <= 0.01f);
+        }
+        wrong += (size_t)differs;
+    }
+    return wrong;
+}
+#endif
+
 static int check_kernel(void) {
     prepare(&model);
     const size_t in_batch = count_wrong_codes(encode_batch);
@@ -192,6 +243,11 @@ static int check_kernel(void) {
     const size_t keypoints = count_wrong_keypoints();
     write_number(", \"wrong_keypoints\": ", keypoints);
     wrong += keypoints;
+#endif
+#ifdef HARNESS_GALLERY
+    const size_t pictures = count_wrong_sightings();
+    write_number(", \"wrong_sightings\": ", pictures);
+    wrong += pictures;
 #endif
     harness_write("}");
     return wrong == 0;
@@ -287,6 +343,13 @@ static void measure_kernel(void) {
     for (last_stage = KEYPOINTS_PYRAMID; last_stage <= KEYPOINTS_ENCODE; last_stage++)
         measure(stages[last_stage], extract, 1);
 #endif
+#ifdef HARNESS_GALLERY
+    static const char *const find_stages[] = {"find_until_extract", "find_until_search",
+                                              "find_until_vote", "find_until_verify"};
+    open_gallery();
+    for (last_find_stage = GALLERY_EXTRACT; last_find_stage <= GALLERY_VERIFY; last_find_stage++)
+        measure(find_stages[last_find_stage], find, 1);
+#endif
     harness_write("}");
 }
 
@@ -319,6 +382,14 @@ static void write_setting(void) {
     write_number(",\n  \"frame\": {\"width\": ", frame->width);
     write_number(", \"height\": ", frame->height);
     write_number(", \"n_keypoints\": ", frame->n_keypoints);
+    harness_write("}");
+#endif
+#ifdef HARNESS_GALLERY
+    open_gallery();
+    write_number(",\n  \"gallery\": {\"n_pictures\": ", halfhash_gallery_count(gallery));
+    write_number(", \"width\": ", scene->width);
+    write_number(", \"height\": ", scene->height);
+    write_number(", \"n_sightings\": ", scene->n_sightings);
     harness_write("}");
 #endif
     write_text(",\n  \"unit\": ", is_counted ? "instructions" : harness_clock_unit);

@@ -60,4 +60,22 @@ typedef struct {
 
 extern const harness_frame_inputs harness_frame;
 
+/* For a gallery, with HARNESS_GALLERY defined: its file, a grey frame, and the host's sightings. */
+typedef struct {
+    const uint8_t *file;
+    size_t file_size;
+    const uint8_t *pixels;
+    size_t width, height;
+    const uint8_t *host_names;       /* joined */
+    const int32_t *host_name_starts; /* in those, and then the end of the last */
+    const float *host_corners;       /* x and y of four corners each */
+    size_t n_sightings;
+
+    /* Room to open the gallery, and for halfhash_gallery_find to work in. */
+    void *memory, *work;
+    size_t memory_size, work_size;
+} harness_gallery_inputs;
+
+extern const harness_gallery_inputs harness_gallery;
+
 #endif

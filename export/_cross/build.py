@@ -3,20 +3,30 @@
 import os
 import shutil
 import tempfile
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from halfhash._files import StrPath
-from halfhash.bindings import Model, check_model, load
-from halfhash.export._blob import blob_of, is_half_only, takes_pixels
+from halfhash.bindings import Gallery, Index, Model, Saved, check_model, load
+from halfhash.export._blob import blob_of, is_half_only
+from halfhash.export._contents import Contents, contents_of
 from halfhash.export._cross import linking
 from halfhash.export._cross.compiler import Compiler, find_compiler
-from halfhash.export._cross.harness import SUFFIXES, harness_data, has_room_for_frame, link_harness
+from halfhash.export._cross.harness import (
+    SUFFIXES,
+    frame_switch,
+    harness_data,
+    has_room_for_frame,
+    link_harness,
+)
 from halfhash.export._cross.objects import sections
 from halfhash.export._cross.targets import choose_float_abi, find_target
 from halfhash.export._folders import check_folder, write_folder
-from halfhash.export._runtime import ALL_MODULES, RUNTIME, headers_of, modules_for
+from halfhash.export._runtime import ALL_MODULES, GALLERY_MODULES, RUNTIME, headers_of, modules_for
 from halfhash.export._templates import render
 
 # Every output has "halfhash" in its name, so that none clashes with a file of the user's.
@@ -30,7 +40,8 @@ class Build:
     """What `build` wrote.
 
     `flash_bytes` is the whole library, before a linker drops the calls that go unused, plus
-    `model_bytes`. `ram_bytes` is static data: the stack and the encoder's memory are the caller's.
+    `model_bytes`, the size of the model, index or gallery. `ram_bytes` is static data: the stack
+    and all working memory are the caller's.
     For WebAssembly they count the module's file and its initial memory.
     """
 
@@ -45,7 +56,7 @@ class Build:
 
 
 def build(
-    model: Model | None,
+    model: Saved | None,
     path: StrPath,
     target: str,
     *,
@@ -59,10 +70,10 @@ def build(
 
     Parameters
     ----------
-    model : Model or None
+    model : Model, Index, Gallery or None
         A model of HALF bits alone leaves the other kinds out of the library, and only a pixel
         model brings `halfhash_extract`. None gives the full library, and a harness that times the
-        bundled sift-256.
+        bundled sift-256. An index or a gallery brings the calls that search it.
     path : str or path
     target : str
         Such as "android-arm64" or "cortex-m4". `halfhash build --list` shows them all.
@@ -76,31 +87,49 @@ def build(
     --------
     >>> halfhash.export.build(model, "firmware/halfhash", target="cortex-m4").flash_bytes
     """
-    if model is not None:
+    contents = contents_of(model) if isinstance(model, Index | Gallery) else None
+    gallery = model if isinstance(model, Gallery) else None
+    if isinstance(model, Index | Gallery):
+        model = model.model
+    elif model is not None:
         check_model(model)
     chosen = find_target(target)
     float_abi = choose_float_abi(chosen, float_abi)
     folder = Path(path)
     check_folder(folder)
     compiler = find_compiler(chosen, cc, float_abi)
-    half_only = model is not None and is_half_only(model._spec)
+    if contents:
+        half_only, modules = contents.is_half_only, contents.modules
+    else:
+        half_only = model is not None and is_half_only(model._spec)
+        modules = ALL_MODULES if model is None else modules_for(model._spec)
     defines = ["-DHALFHASH_HALF_ONLY"] if half_only else []
-    modules = ALL_MODULES if model is None else modules_for(model._spec)
+    if contents and contents.why_not_source:
+        warnings.warn(
+            f"{contents.why_not_source} Only {BLOB_NAME} holds it, and not the header or the "
+            "harness.",
+            stacklevel=2,
+        )
+        gallery = None
+    timed = gallery if gallery is not None else model or load(_TIMED_WITHOUT_A_MODEL)
 
     with tempfile.TemporaryDirectory() as temporary:
         stage = Path(temporary, "stage")
         _copy_sources(stage, modules)
         objects = linking.compile_runtime(compiler, defines, Path(temporary, "library"), modules)
         flash_bytes, ram_bytes = _make_libraries(compiler, objects, stage)
-        model_bytes = 0 if model is None else _write_model(model, stage)
-        timed = model or load(_TIMED_WITHOUT_A_MODEL)
+        if contents:
+            model_bytes = _write_contents(contents, stage)
+        else:
+            model_bytes = 0 if model is None else _write_model(model, stage)
         harness = _make_harness(compiler, timed, None if half_only else objects, stage)
         values = {"target": chosen, "float_abi": float_abi, "half_only": half_only, "model": model}
         note = render(
             "cross/usage.txt.j2",
             harness=harness,
             extracts="keypoints" in modules,
-            takes_pixels=takes_pixels(timed._spec),
+            contents=contents,
+            switch=frame_switch(timed),
             has_room_for_frame=has_room_for_frame(chosen),
             **values,
         )
@@ -150,22 +179,31 @@ def _write_model(model: Model, stage: Path) -> int:
     return blob.size
 
 
+def _write_contents(contents: Contents, stage: Path) -> int:
+    path = stage / BLOB_NAME
+    path.write_bytes(contents.blob)
+    blob = None if contents.why_not_source else np.frombuffer(contents.blob, np.uint8)
+    values = {"contents": contents, "model": contents.model, "blob": blob, **contents.values}
+    path.with_suffix(".h").write_bytes(render("cross/saved.h.j2", **values))
+    return len(contents.blob)
+
+
 def _make_harness(
-    compiler: Compiler, model: Model, whole_runtime: list[Path] | None, stage: Path
+    compiler: Compiler, timed: Model | Gallery, whole_runtime: list[Path] | None, stage: Path
 ) -> str | None:
     """Returns the executable's name, if one can be linked."""
     target = compiler.target
     data = stage / _SOURCES / "harness" / "harness_data.c"
-    data.write_bytes(harness_data(model, target.board.ram_bytes if target.board else None))
+    data.write_bytes(harness_data(timed, target.board.ram_bytes if target.board else None))
     if target.system not in SUFFIXES:
         return None
     # Linked elsewhere, since a linker may leave other files beside its output.
     folder = stage.parent / "harness"
     # It times a projection too, so it takes every kind whatever the model is.
-    modules = modules_for(model._spec)
+    modules = GALLERY_MODULES if isinstance(timed, Gallery) else modules_for(timed._spec)
     objects = whole_runtime or linking.compile_runtime(compiler, [], folder / "runtime", modules)
     runtime = [path for path in objects if path.stem in modules]
-    linked = link_harness(compiler, runtime, data, folder, takes_pixels(model._spec))
+    linked = link_harness(compiler, runtime, data, folder, frame_switch(timed))
     return linked.rename(stage / linked.name).name if linked else None
 
 

@@ -1,7 +1,11 @@
-"""The camera frame that the harness extracts keypoints from."""
+"""The camera frame that the harness carries, and a picture to find in it."""
+
+import warnings
 
 import numpy as np
 from numpy.typing import NDArray
+
+from halfhash.bindings import Gallery
 
 WIDTH, HEIGHT, N_KEYPOINTS = 320, 240, 300
 
@@ -28,3 +32,20 @@ def textured_frame() -> NDArray[np.uint8]:
     scene = scene[:, :-2] + 2 * scene[:, 1:-1] + scene[:, 2:]
     noise = rng.randint(-3, 4, scene.shape, np.int32)
     return np.asarray(scene // 16 + noise, np.uint8)
+
+
+def with_picture_from(gallery: Gallery, frame: NDArray[np.uint8]) -> Gallery:
+    """A copy that also holds the middle of the frame, turned and enlarged.
+
+    A gallery keeps no pixels to make a frame from, and a frame that shows none of its pictures
+    would leave little to verify.
+    """
+    import PIL.Image
+
+    height, width = frame.shape[:2]
+    turned = PIL.Image.fromarray(frame).rotate(10, PIL.Image.Resampling.BICUBIC)
+    middle = turned.crop((width // 8, height // 8, width - width // 8, height - height // 8))
+    copy = Gallery.from_bytes(gallery.to_bytes())
+    with warnings.catch_warnings(action="ignore"):  # They would name a picture of ours.
+        copy.add("halfhash-bench", middle.resize((width, height)))
+    return Gallery.from_bytes(copy.to_bytes())

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._progress import task
-from halfhash.bindings import LinearBits, Model, Rows, Spec, extract, match, random_rows
+from halfhash.bindings import Gallery, LinearBits, Model, Rows, Spec, extract, match, random_rows
 from halfhash.export._blob import blob_of, memory_expression, takes_pixels
+from halfhash.export._contents import contents_of
 from halfhash.export._cross import frame
 from halfhash.export._cross.compiler import Compiler, CompilerError
 from halfhash.export._cross.margin import within_margin
@@ -37,8 +38,15 @@ def has_room_for_frame(target: Target) -> bool:
     return target.board is None or target.board.ram_bytes >= _MIN_RAM_FOR_FRAME
 
 
+def frame_switch(timed: Model | Gallery) -> str | None:
+    """The macro that has the harness work on a frame too, if there is such work."""
+    if isinstance(timed, Gallery):
+        return "HARNESS_GALLERY"
+    return "HARNESS_PIXELS" if takes_pixels(timed._spec) else None
+
+
 def link_harness(
-    compiler: Compiler, runtime: Sequence[Path], data: Path, folder: Path, is_for_pixels: bool
+    compiler: Compiler, runtime: Sequence[Path], data: Path, folder: Path, switch: str | None
 ) -> Path | None:
     """The executable, made in `folder`, or None if it does not fit the target's board."""
     target = compiler.target
@@ -47,12 +55,12 @@ def link_harness(
     platform, link_flags = _platform(compiler, folder)
     flags = [f"-I{RUNTIME / part}" for part in ("include", "hosted", "harness")]
     flags += [] if platform == "posix" else ["-ffreestanding"]
-    if is_for_pixels and has_room_for_frame(target):
-        flags.append("-DHARNESS_PIXELS")
-    elif is_for_pixels:
+    if switch and has_room_for_frame(target):
+        flags.append(f"-D{switch}")
+    elif switch:
         warnings.warn(
             f"The emulated board of {target.name} has too little RAM for a frame, so the harness "
-            "times rows alone. To time extraction, link its sources for your own board.",
+            "times rows alone. To time a frame, link its sources for your own board.",
             stacklevel=4,
         )
     sources = _HARNESS / "harness.c", _HARNESS / f"platform_{platform}.c", data
@@ -64,7 +72,7 @@ def link_harness(
         if target.board is None or "will not fit in region" not in str(error):
             raise
         warnings.warn(
-            f"The timing harness for this model does not fit the {target.board.name} board, so "
+            f"The timing harness for this file does not fit the {target.board.name} board, so "
             "only its sources are given. Link them for a board with more memory.",
             stacklevel=4,
         )
@@ -93,12 +101,13 @@ def _platform(compiler: Compiler, folder: Path) -> tuple[str, list[str]]:
     return "posix", ["-static"]
 
 
-def harness_data(model: Model, ram_bytes: int | None = None) -> bytes:
+def harness_data(timed: Model | Gallery, ram_bytes: int | None = None) -> bytes:
     """The text of harness_data.c, for a board with `ram_bytes` or, if None, an operating system.
 
     On a board the rows and their codes get a third of the RAM.
     """
     hosted = ram_bytes is None
+    model = timed.model if isinstance(timed, Gallery) else timed
     spec = model._spec
     rows = _rows(model, _MAX_ROWS[hosted], _MAX_ROW_BYTES if ram_bytes is None else ram_bytes // 3)
     specs = {"model": spec}
@@ -112,8 +121,31 @@ def harness_data(model: Model, ram_bytes: int | None = None) -> bytes:
         **_codes_to_match(model, _MATCHED_CODES[hosted]),
     }
     memory = {name: memory_expression(each) for name, each in specs.items()}
-    pixels = _frame_and_results(model) if takes_pixels(spec) else None
-    return render("harness/harness_data.c.j2", arrays=arrays, memory=memory, frame=pixels)
+    pixels = _frame_and_results(model) if frame_switch(timed) == "HARNESS_PIXELS" else None
+    text = render("harness/harness_data.c.j2", arrays=arrays, memory=memory, frame=pixels)
+    return text + _gallery_data(timed) if isinstance(timed, Gallery) else text
+
+
+def _gallery_data(original: Gallery) -> bytes:
+    pixels = frame.textured_frame()
+    gallery = frame.with_picture_from(original, pixels)
+    contents, sightings = contents_of(gallery), gallery.find(pixels)
+    names = [one.name.encode(errors="surrogateescape") for one in sightings]
+    # An array of C cannot be empty, so the names and the corners end with a spare 0.
+    arrays = {
+        "gallery_file": np.frombuffer(contents.blob, np.uint8),
+        "pixels": pixels,
+        "host_names": np.frombuffer(b"".join(names) + b"\0", np.uint8),
+        "host_name_starts": np.cumsum([0, *map(len, names)], dtype=np.int32),
+        "host_corners": np.append([one.corners for one in sightings], 0).astype(np.float32),
+    }
+    return render(
+        "harness/gallery_data.c.j2",
+        arrays=arrays,
+        n_sightings=len(sightings),
+        encoder_memory=memory_expression(gallery.model._spec),
+        **contents.values,
+    )
 
 
 def _frame_and_results(model: Model) -> dict[str, NDArray[Any]]:

@@ -12,7 +12,7 @@ class Form(NamedTuple):
     wrong_suffixes: tuple[str, ...] = (".c", ".h", ".zip", ".aar")  # of another kind of output
     takes_package: bool = False  # as a fourth argument
     rows_only: str | None = None  # The part of it, if any, that cannot extract keypoints.
-    takes_index: bool = False  # through `write_FORM` of the module `saved`
+    takes_saved: bool = False  # an index or a gallery, through `write_FORM` of the module `saved`
 
 
 FORMS = {
@@ -24,9 +24,9 @@ FORMS = {
         rows_only="The header",
     ),
     "blob": Form(
-        "the file as the C runtime reads it", "single_files", False, (".c", ".h"), takes_index=True
+        "the file as the C runtime reads it", "single_files", False, (".c", ".h"), takes_saved=True
     ),
-    "c": Form("the runtime and the file, with a CMake target", "packages", takes_index=True),
+    "c": Form("the runtime and the file, with a CMake target", "packages", takes_saved=True),
     "android": Form(
         "a Gradle library module", "android", takes_package=True, rows_only="The Java API"
     ),

@@ -1,19 +1,16 @@
-"""The forms of an index: its file alone, or inside a C package."""
+"""The forms of an index or a gallery: its file alone, or inside a C package."""
 
 import zlib
 
 import numpy as np
 
 from halfhash._files import StrPath, write_bytes
-from halfhash.export._blob import is_half_only, memory_expression, takes_pixels
+from halfhash.export._blob import takes_pixels
 from halfhash.export._contents import Contents
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.names import check_package_name
 from halfhash.export._runtime import joined_header, joined_source, with_prefix
 from halfhash.export._templates import render
-
-# A compiler takes over a hundred bytes of memory for each byte of an array.
-_MAX_EMBEDDED_BYTES = 16 << 20
 
 
 def write_blob(contents: Contents, path: StrPath, name: str) -> None:
@@ -40,19 +37,17 @@ def amalgamate_saved(contents: Contents, name: str) -> dict[str, bytes]:
     """`name.h` and `name.c`, which also offer all that the package of its model would."""
     check_package_name(name)
     blob, model = contents.blob, contents.model
-    if len(blob) > _MAX_EMBEDDED_BYTES:
+    if contents.why_not_source:
         raise ValueError(
-            f"The {contents.kind} takes {len(blob):,} bytes, and C source can hold "
-            f"{_MAX_EMBEDDED_BYTES >> 20} MiB. Export it as a blob, which the runtime opens in "
+            f"{contents.why_not_source} Export it as a blob, which the runtime opens in "
             f"place with halfhash_{contents.kind}_open."
         )
-    half_only = model is None or is_half_only(model._spec)
     values = {"kind": contents.kind, "model": model, "blob_size": len(blob), **contents.values}
     header = render(
         "amalgamation/saved.h.j2",
         runtime=joined_header(contents.modules),
         checksum=zlib.crc32(blob),
-        memory=model and memory_expression(model._spec, half_only),
+        memory=contents.encoder_memory,
         **values,
     )
     source = render(
@@ -60,7 +55,7 @@ def amalgamate_saved(contents: Contents, name: str) -> dict[str, bytes]:
         runtime=joined_source(name, contents.modules),
         blob=np.frombuffer(blob, np.uint8),
         model_offset=model and blob.index(model.to_bytes()),
-        half_only=half_only,
+        half_only=contents.is_half_only,
         **values,
     )
     return {f"{name}.h": with_prefix(header, name), f"{name}.c": with_prefix(source, name)}

@@ -35,6 +35,7 @@ COMMANDS = [
     *(f"match model.hhm X.npy X.npy -o out.{form}" for form in ("csv", "npy", "npz")),
     "extract a.png -o out.h5",
     "extract a.png -o out.npz --plot out.jpg",
+    "gallery a.png -o out.hhg --replace",
     "match sift-64 a.png a.png -o out.csv --plot out.jpg",
     "evaluate model.hhm --database X.npy --queries X.npy --plot out.png",
     "bench phone.json --plot out.pdf",

@@ -184,7 +184,7 @@ def test_an_autoencoder_is_suggested_for_embeddings_and_estimates_their_cosines(
         ("index rows.hhi X.npy --metric cosine -o rows.hhi", "Leave out --metric"),
         ("index model.hhm X.npy --metric dot -o new.hhi", "cosine"),
         ("index model.hhm --remove few.npy -o new.hhi", "needs an index"),
-        ("index sift-64 rows.hhi -o new.hhi", "same model"),
+        ("index sift-64 rows.hhi -o new.hhi", "build both alike"),
         ("index cut.hhi X.npy -o cut.hhi", "cut.hhi"),
         ("search model.hhm X.npy", "halfhash index"),
         ("search X.npy rows.hhi", "X.npy"),

@@ -23,6 +23,7 @@ SUMMARY = f"""
     {inside("kinds", "name n_bits weight_type n_factors n_anchors gamma")}
     {inside("training", "method parameters n_rows per_bit.jsd per_bit.bayes_error_bound")}"""
 INDEX = "n_rows n_bytes distance fingerprint"
+GALLERY = "n_pictures n_keypoints fingerprint"
 TIME = "median_ns spread_ns"
 TIMING = f"""
     n_rows n_features n_bits dtype cpu blas faster_blas_kernel {inside("kernels.single_c", TIME)}
@@ -32,7 +33,8 @@ PROMISED = {
     "demo": f"""
         method n_bits fingerprint n_training_rows n_training_photos training_seconds
         n_held_out_photos n_queries n_database {inside("files", "model header blob")}
-        {inside("files", "photo_a photo_b matches")}
+        {inside("files", "photo_a photo_b matches gallery frame found")}
+        {inside("recognition", "name width height inliers corner_error find_ms gallery_bytes")}
         {inside("photo_pair", "model width height n_keypoints extraction_ms n_matches n_correct")}
         {inside("scores", "name n_bytes mean_average_precision")} {inside("timing", TIMING)}""",
     "train X.npy -l y.npy -m rhalf-jsd -b 4 -o new.hhm": f"""
@@ -47,6 +49,19 @@ PROMISED = {
     "inspect rows.hhi": f"file_bytes checked {INDEX} {inside('model', SUMMARY)}",
     "search rows.hhi X.npy": f"""
         n_queries n_rows distance {inside("neighbors", "query id distance")}""",
+    "gallery a.png phone.json -o new.hhg": f"""
+        path n_added n_replaced n_removed {GALLERY} {inside("pictures", "name path")}
+        {inside("skipped", "path reason")}""",
+    "inspect a.hhg": f"""
+        file_bytes checked {GALLERY} {inside("pictures", "name width height n_keypoints")}
+        {inside("model", "fingerprint n_bits front_end")}""",
+    "find a.hhg a.png phone.json": f"""
+        n_pictures {inside("photos", "path width height")} {inside("skipped", "path reason")}
+        {inside("photos.sightings", "name inliers corners homography")}""",
+    "bench a.hhg --photo a.png": f"""
+        gallery n_pictures width height cpu opencv {inside("kernels", "name total_ms")}
+        {inside("kernels.stages_ms", "extract search vote verify")}
+        {inside("python peers", "name n_found total_ms")}""",
     "evaluate sift-64 --sequences scene": f"""
         model fingerprint n_bits n_pairs {SCORE} {inside("sift root_sift", SCORE)}""",
     "evaluate model.hhm --database X.npy --queries X.npy": f"""
@@ -88,5 +103,6 @@ def test_no_key_that_was_released_is_gone(cli, given, quick_demo, command):
     write_sequence(Path("scene"))
     Path("phone.json").write_text(report())
     cli("index", "model.hhm", "X.npy", "-o", "rows.hhi")
+    cli("gallery", "a.png", "-o", "a.hhg")
     printed = json.loads(cli(*command.split(), "--json").out)
     assert set(PROMISED[command].split()) - set(keys(printed)) == set()

@@ -3,11 +3,10 @@
 #include "halfhash_blob.h"
 #include "halfhash_keypoints.h"
 #include "halfhash_memory.h"
-#include "semihosting.h"
+
+#include "firmware.h"
 
 enum { WIDTH = 320, HEIGHT = 240, MOST = 300, N_BITS = 256 };
-enum { READ_BYTES = 1, WRITE_BYTES = 5 }; /* modes of SYS_OPEN */
-#define PAINT 0x5AC3A53Cu
 
 static uint8_t pixels[HEIGHT][WIDTH];
 static uint8_t memory[HALFHASH_MEMORY_BASE(1) + HALFHASH_MEMORY_HALF(HALFHASH_ROW_BYTES, N_BITS)];
@@ -17,15 +16,6 @@ static struct {
     halfhash_keypoint keypoints[MOST];
     uint8_t codes[MOST * N_BITS / 8];
 } results;
-
-extern uint32_t bss_end[], RAM_END[];
-
-static uintptr_t transfer(uintptr_t call, const char name[10], uintptr_t mode, void *data,
-                          size_t size) {
-    const uintptr_t file[] = {(uintptr_t)name, mode, 9};
-    const uintptr_t request[] = {semihost(SYS_OPEN, (uintptr_t)file), (uintptr_t)data, size};
-    return semihost(call, (uintptr_t)request);
-}
 
 static int extract(void) {
     halfhash_model model;
@@ -40,17 +30,11 @@ static int extract(void) {
 }
 
 int main(void) {
-    if (transfer(SYS_READ, "frame.raw", READ_BYTES, pixels, sizeof pixels))
+    if (transfer(SYS_READ, open_file("frame.raw", READ_BYTES), pixels, sizeof pixels))
         return 1;
-    /* Paint the free RAM. The lowest word that loses its paint is as deep as the stack went. */
-    volatile uint32_t *word, *top;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
-    for (word = bss_end; word < top; word++)
-        *word = PAINT;
+    paint_free_ram();
     if (extract())
         return 1;
-    for (word = bss_end; *word == PAINT;)
-        word++;
-    results.stack_bytes = (uintptr_t)RAM_END - (uintptr_t)word;
-    return transfer(SYS_WRITE, "found.raw", WRITE_BYTES, &results, sizeof results) != 0;
+    results.stack_bytes = stack_depth();
+    return transfer(SYS_WRITE, open_file("found.raw", WRITE_BYTES), &results, sizeof results) != 0;
 }

@@ -8,12 +8,13 @@ import subprocess
 import numpy as np
 import pytest
 
-from halfhash import Model, load
+from halfhash import Gallery, Model, load
 from halfhash.bindings import STAGES, LinearBits, Spec, available_kernels
 from halfhash.evaluation import read_device_reports
 from halfhash.export._cross.harness import harness_data
 from halfhash.export._cross.margin import within_margin
 from tests.encoder_c.cache import compiled
+from tests.export.galleries import ten_pictures
 from tests.support import ROOT, oracle, program, run
 from tests.support.models import MAKERS, byte_rows, half_model
 
@@ -143,3 +144,22 @@ def test_one_wrong_keypoint_fails_the_run(harness, array):
     status, printed = harness(data, "-DHARNESS_PIXELS")
     assert (status, printed["correct"], printed["kernels"]) == (1, False, [])
     assert {check["wrong_keypoints"] for check in printed["checks"]} == {1}
+
+
+@pytest.mark.slow
+def test_every_kernel_finds_the_picture_that_is_added_to_a_gallery(harness):
+    status, printed = harness(harness_data(ten_pictures()), "-DHARNESS_GALLERY")
+    assert status == 0
+    assert {check["wrong_sightings"] for check in printed["checks"]} == {0}
+    assert printed["gallery"] == {"n_pictures": 11, "width": 320, "height": 240, "n_sightings": 1}
+    assert len(ten_pictures()) == 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("array", [b"host_names", b"host_corners"])
+def test_one_wrong_sighting_fails_the_run(harness, array):
+    status, printed = harness(
+        with_a_bit_flipped(harness_data(Gallery()), array), "-DHARNESS_GALLERY"
+    )
+    assert status == 1
+    assert {check["wrong_sightings"] for check in printed["checks"]} == {1}

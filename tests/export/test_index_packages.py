@@ -8,7 +8,7 @@ import pytest
 
 import halfhash
 from halfhash import export
-from halfhash.export._forms import saved
+from halfhash.export import _contents
 from tests.export.drivers import STRICT
 from tests.export.packages import HOSTILE, snippet
 from tests.support import models, program, run
@@ -134,7 +134,7 @@ def test_a_form_that_cannot_hold_an_index_is_refused(tmp_path, to):
 
 
 def test_an_index_too_large_for_c_source_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(saved, "_MAX_EMBEDDED_BYTES", 1000)
+    monkeypatch.setattr(_contents, "_MAX_EMBEDDED_BYTES", 1000)
     with pytest.raises(ValueError, match="as a blob"):
         export.write(filled("half")[0], tmp_path / "notes", to="c")
     assert not list(tmp_path.iterdir())

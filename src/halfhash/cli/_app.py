@@ -17,6 +17,8 @@ from halfhash.cli._commands.encode import encode
 from halfhash.cli._commands.evaluate import evaluate
 from halfhash.cli._commands.export import export
 from halfhash.cli._commands.extract import extract
+from halfhash.cli._commands.find import find
+from halfhash.cli._commands.gallery import gallery
 from halfhash.cli._commands.index import index
 from halfhash.cli._commands.inspect import inspect
 from halfhash.cli._commands.match import match
@@ -43,6 +45,8 @@ app.command()(encode)
 app.command()(match)
 app.command()(index)
 app.command()(search)
+app.command()(gallery)
+app.command()(find)
 app.command()(evaluate)
 app.command()(export)
 app.command()(build)

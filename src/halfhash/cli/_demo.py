@@ -1,4 +1,4 @@
-"""The work of `halfhash demo`: match two photos, then train, score, export and time a model."""
+"""The work of `halfhash demo`: match photos, train and time a model, and find a picture."""
 
 import time
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from sklearn.metrics import euclidean_distances, label_ranking_average_precision
 from halfhash import export, trainer
 from halfhash._files import StrPath, check_output, make_folder, together
 from halfhash.bindings import Model
+from halfhash.cli._demo_gallery import Recognition, find_sample_photo
 from halfhash.cli._demo_photos import PhotoPair, match_sample_photo
 from halfhash.data import load_sample
 from halfhash.evaluation import CodingTime, coding_time, retrieval
@@ -24,6 +25,9 @@ _FILE_NAMES = {
     "photo_a": "a.jpg",
     "photo_b": "b.jpg",
     "matches": "matches.png",
+    "gallery": "pictures.hhg",
+    "frame": "frame.jpg",
+    "found": "found.png",
 }
 
 
@@ -49,6 +53,7 @@ class Demo:
     files: dict[str, str]
     timing: CodingTime
     photo_pair: PhotoPair
+    recognition: Recognition
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +86,7 @@ class Search:
 
 @together()
 def run_demo(folder: StrPath) -> Demo:
-    """Write two photos, their matches, a model, its header and its blob into `folder`."""
+    """Write each of the demo's files into `folder`."""
     files = _prepare(Path(folder))
     sample = load_sample()
     is_held_out, is_training = sample.held_out, ~sample.held_out
@@ -119,6 +124,7 @@ def run_demo(folder: StrPath) -> Demo:
         files=files,
         timing=coding_time(model, sample.descriptors),
         photo_pair=match_sample_photo(files["photo_a"], files["photo_b"], files["matches"]),
+        recognition=find_sample_photo(files["gallery"], files["frame"], files["found"]),
     )
 
 

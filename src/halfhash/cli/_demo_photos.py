@@ -7,9 +7,10 @@ from timeit import repeat
 
 import numpy as np
 import PIL.Image
+from numpy.typing import NDArray
 
 from halfhash._files import write_bytes
-from halfhash._photos import read_photo
+from halfhash._photos import Image, read_photo
 from halfhash.bindings import extract, load
 from halfhash.data import SAMPLE_PHOTO
 from halfhash.evaluation import N_KEYPOINTS, TOLERANCE_PIXELS, match_images
@@ -36,8 +37,9 @@ class PhotoPair:
 
 def match_sample_photo(first: str, second: str, picture: str) -> PhotoPair:
     """Write the bundled photo, a second view rendered from it, and a picture of their matches."""
-    photo, view_file, model = read_photo(SAMPLE_PHOTO), _render_second_view(), load(_MODEL)
-    matches = match_images(model, photo, read_photo(PIL.Image.open(io.BytesIO(view_file))))
+    photo, model = read_photo(SAMPLE_PHOTO), load(_MODEL)
+    view_file, view = as_jpeg(warp(PIL.Image.fromarray(photo), _VIEW_TO_PHOTO, photo.shape[1::-1]))
+    matches = match_images(model, photo, view)
     write_bytes(first, SAMPLE_PHOTO.read_bytes())
     write_bytes(second, view_file)
     matches.plot(picture)
@@ -57,15 +59,17 @@ def match_sample_photo(first: str, second: str, picture: str) -> PhotoPair:
     )
 
 
-def _render_second_view() -> bytes:
-    """The contents of a JPEG file."""
-    with PIL.Image.open(SAMPLE_PHOTO) as photo:
-        view = photo.transform(
-            photo.size,
-            PIL.Image.Transform.PERSPECTIVE,
-            _VIEW_TO_PHOTO.ravel()[:8].tolist(),
-            PIL.Image.Resampling.BICUBIC,
-        )
+def warp(
+    photo: PIL.Image.Image, to_photo: NDArray[np.float64], size: tuple[int, int]
+) -> PIL.Image.Image:
+    coefficients = (to_photo / to_photo[2, 2]).ravel()[:8].tolist()
+    return photo.transform(
+        size, PIL.Image.Transform.PERSPECTIVE, coefficients, PIL.Image.Resampling.BICUBIC
+    )
+
+
+def as_jpeg(view: PIL.Image.Image) -> tuple[bytes, Image]:
+    """The contents of a JPEG file of the view, a little darker, and the pixels that it holds."""
     file = io.BytesIO()
     view.point(lambda level: round(level * _EXPOSURE)).save(file, "JPEG", quality=85)
-    return file.getvalue()
+    return file.getvalue(), read_photo(PIL.Image.open(file))

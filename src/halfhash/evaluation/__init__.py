@@ -20,7 +20,10 @@ from halfhash.evaluation._plots.figures import check_plot_output as check_plot_o
 from halfhash.evaluation._plots.figures import new_figure as new_figure
 from halfhash.evaluation._plots.photos import Panel as Panel
 from halfhash.evaluation._plots.photos import draw_keypoints as draw_keypoints
+from halfhash.evaluation._plots.photos import draw_sightings as draw_sightings
 from halfhash.evaluation._plots.quality import plot_quality
+from halfhash.evaluation._recognition_time import RecognitionTime as RecognitionTime
+from halfhash.evaluation._recognition_time import recognition_time as recognition_time
 from halfhash.evaluation._scores.image_pairs import TOLERANCE_PIXELS as TOLERANCE_PIXELS
 from halfhash.evaluation._scores.image_pairs import Pair as Pair
 from halfhash.evaluation._scores.image_pairs import Search as Search

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -107,17 +107,17 @@ def time_extraction(
         for stage, call in extraction_stages(image, model, n_keypoints, kernel).items()
     }
     own: Callable[[], Any] = partial(extract, image, model, n_keypoints)
-    with _opencv_on_one_thread() as cv2:
+    with opencv_on_one_thread() as cv2:
         calls = {"halfhash": own, **(_peers(cv2, image, n_keypoints) if cv2 else {})}
         counts = {name: len(call()) for name, call in calls.items()}
-        best = _best_milliseconds({**stages, **calls}, n_rounds or _ROUNDS)
+        best = best_milliseconds({**stages, **calls}, n_rounds)
     python, *peers = (CallTime(name, count, best[name]) for name, count in counts.items())
     return ExtractionTime(
         width=image.shape[1],
         height=image.shape[0],
         n_keypoints=n_keypoints,
         cpu=cpu_name(),
-        kernels=tuple(_by_stage(k, [best[k, stage] for stage in STAGES]) for k in kernels),
+        kernels=tuple(by_stage(k, STAGES, best) for k in kernels),
         python=python,
         peers=tuple(peers),
         opencv=cv2.__version__ if cv2 else None,
@@ -125,7 +125,7 @@ def time_extraction(
 
 
 @contextmanager
-def _opencv_on_one_thread() -> Iterator[Any]:
+def opencv_on_one_thread() -> Iterator[Any]:
     """The block gets None if OpenCV is not installed."""
     if not is_installed("cv2"):
         yield None
@@ -156,10 +156,12 @@ def _peers(cv2: Any, image: Image, n_keypoints: int) -> dict[str, Callable[[], A
     return {name: partial(run, detector) for name, detector in detectors.items()}
 
 
-def _best_milliseconds(calls: Mapping[Any, Callable[[], Any]], n_rounds: int) -> dict[Any, float]:
+def best_milliseconds(
+    calls: Mapping[Any, Callable[[], Any]], n_rounds: int | None = None
+) -> dict[Any, float]:
     """The calls take turns, so that a passing load on the machine cannot favour one."""
-    best = dict.fromkeys(calls, math.inf)
-    with task("Timing extraction", n_rounds) as advance:
+    best, n_rounds = dict.fromkeys(calls, math.inf), n_rounds or _ROUNDS
+    with task("Timing a frame", n_rounds) as advance:
         for _ in range(n_rounds):
             for key, call in calls.items():
                 spent = 0.0
@@ -172,9 +174,10 @@ def _best_milliseconds(calls: Mapping[Any, Callable[[], Any]], n_rounds: int) ->
     return best
 
 
-def _by_stage(kernel: str, cumulative: list[float]) -> KernelTime:
-    """`cumulative` has the time up to the end of each stage."""
+def by_stage(kernel: str, names: Sequence[str], best: Mapping[Any, float]) -> KernelTime:
+    """`best` has the time up to the end of each stage, under the kernel and the stage."""
+    cumulative = [best[kernel, stage] for stage in names]
     # Noise can make a run seem slower than a longer one that includes it.
     ends = np.minimum.accumulate(cumulative[::-1])[::-1]
-    stages = dict(zip(STAGES, np.diff(ends, prepend=0).tolist(), strict=True))
+    stages = dict(zip(names, np.diff(ends, prepend=0).tolist(), strict=True))
     return KernelTime(kernel, stages, cumulative[-1])

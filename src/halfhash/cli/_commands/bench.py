@@ -8,12 +8,14 @@ import typer
 
 import halfhash
 from halfhash._progress import task
+from halfhash.bindings import Gallery, Model, load_any
 from halfhash.cli._arguments import Json, error_context, keypoints_option, plot_option
 from halfhash.cli._output.console import plural, print_json, print_json_by_model, print_written
 from halfhash.cli._output.timings import (
     print_comparison,
     print_extraction,
     print_legend,
+    print_recognition,
     print_timing,
 )
 
@@ -29,7 +31,7 @@ def bench(
         list[str] | None,
         typer.Argument(
             metavar="MODEL",
-            help=f"Models, or .json reports from devices. The default is {_DEFAULT_MODEL}.",
+            help=f"Models, galleries, or devices' .json reports. The default is {_DEFAULT_MODEL}.",
         ),
     ] = None,
     data: Annotated[
@@ -40,9 +42,7 @@ def bench(
     ] = None,
     photo: Annotated[
         Path | None,
-        typer.Option(
-            "--photo", metavar="PHOTO", help="Time a pixel model on this, not on the bundled photo."
-        ),
+        typer.Option("--photo", metavar="PHOTO", help="The frame for a pixel model or a gallery."),
     ] = None,
     n_keypoints: Annotated[
         int | None, keypoints_option("The most to find in the photo. The default is 2,000.")
@@ -56,7 +56,7 @@ def bench(
     plot: Annotated[Path | None, plot_option("a target's counts, or reports")] = None,
     as_json: Json = False,
 ) -> None:
-    """Time extraction beside ORB, and encoding beside a projection.
+    """Time encoding, extraction or recognition, beside a peer.
 
     It times each kernel of this CPU, counts instructions for a --target, or shows the reports
     that the harness printed on devices.
@@ -67,7 +67,14 @@ def bench(
     if not files and target is None:
         if plot:
             raise ValueError("--plot draws devices. Give it --target, or .json reports.")
-        _bench_here(names, data, photo, n_keypoints, as_json)
+        timed = _load(names)
+        if galleries := {name: one for name, one in timed.items() if isinstance(one, Gallery)}:
+            if len(galleries) < len(timed) or data is not None or n_keypoints is not None:
+                raise ValueError("Time a gallery without models, --data or --keypoints.")
+            _bench_galleries(galleries, photo, as_json)
+        else:
+            models = {name: one for name, one in timed.items() if isinstance(one, Model)}
+            _bench_models(models, data, photo, n_keypoints, as_json)
         return
     if wants_extraction:
         raise ValueError("--photo and --keypoints are for this CPU alone. Leave them out.")
@@ -78,6 +85,15 @@ def bench(
     if files and (target is not None or files != names):
         raise ValueError("Reports are already measured. Give them without models or --target.")
     _bench_devices(names, target, plot, as_json)
+
+
+def _load(names: list[str]) -> dict[str, Model | Gallery]:
+    timed = {}
+    for name in names:
+        if not isinstance(saved := load_any(name), Model | Gallery):
+            raise ValueError(f"{name} is an index, and a model or a gallery is needed here.")
+        timed[name] = saved
+    return timed
 
 
 def _bench_devices(names: list[str], target: str | None, plot: Path | None, as_json: bool) -> None:
@@ -101,17 +117,31 @@ def _bench_devices(names: list[str], target: str | None, plot: Path | None, as_j
 
 
 def _count_instructions(names: list[str], target: str) -> list["DeviceReport"]:
-    models = {name: halfhash.load(name) for name in names}
     return [
         replace(halfhash.evaluation.count_instructions(model, target), device=f"{name} on {target}")
-        for name, model in models.items()
+        for name, model in _load(names).items()
     ]
 
 
-def _bench_here(
-    names: list[str], data: str | None, photo: Path | None, n_keypoints: int | None, as_json: bool
+def _bench_galleries(galleries: dict[str, Gallery], photo: Path | None, as_json: bool) -> None:
+    timings = {}
+    for name, gallery in galleries.items():
+        with error_context(f"time {name}"):
+            timings[name] = halfhash.evaluation.recognition_time(gallery, photo)
+    if as_json:
+        print_json([{"gallery": name, **asdict(timing)} for name, timing in timings.items()])
+        return
+    for name, timing in timings.items():
+        print_recognition(name, timing, photo is not None)
+
+
+def _bench_models(
+    models: dict[str, Model],
+    data: str | None,
+    photo: Path | None,
+    n_keypoints: int | None,
+    as_json: bool,
 ) -> None:
-    models = {name: halfhash.load(name) for name in names}
     if (photo or n_keypoints) and not any(model._front_end for model in models.values()):
         raise ValueError(
             f"--photo and --keypoints need a pixel model. Name one, such as {_DEFAULT_PIXEL_MODEL}."

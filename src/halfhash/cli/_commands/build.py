@@ -8,7 +8,8 @@ import typer
 
 import halfhash
 from halfhash._files import check_output
-from halfhash.cli._arguments import MODEL_HELP, Json
+from halfhash.bindings import load_any
+from halfhash.cli._arguments import SAVED_HELP, Json
 from halfhash.cli._output.console import (
     plural,
     print_fields,
@@ -22,7 +23,7 @@ def build(
     model_name: Annotated[
         str | None,
         typer.Argument(
-            metavar="[MODEL]", help=f"{MODEL_HELP} With none, the library takes any model."
+            metavar="[MODEL|INDEX|GALLERY]", help=f"{SAVED_HELP} With none, the library takes any."
         ),
     ] = None,
     target: Annotated[
@@ -58,14 +59,15 @@ def build(
         from halfhash.export import BLOB_NAME
 
         check_output(output / BLOB_NAME, [model_name])
-    model = None if model_name is None else halfhash.load(model_name)
+    model = None if model_name is None else load_any(model_name)
     built = halfhash.export.build(model, output, target=target, cc=cc, float_abi=float_abi)
     if as_json:
         harness = built.harness and str(built.harness)
         print_json(asdict(built) | {"harness": harness, "files": list(map(str, built.files))})
         return
     print_written(output, f"the library for {target}. halfhash-usage.txt there says how to use it")
-    share = f", of which the model takes {built.model_bytes:,}" if model else ""
+    kind = type(model).__name__.lower()
+    share = "" if model is None else f", of which the {kind} takes {built.model_bytes:,}"
     fields = {
         "Kinds": "HALF alone" if built.half_only else "all",
         "Extraction": "halfhash_extract"

@@ -24,6 +24,9 @@ _USES = {
     "photo_a": "the photo, by Aitzol Berasategi (CC BY 4.0)",
     "photo_b": "the second view",
     "matches": "their matches, as `halfhash match pixels-256 A B --plot` draws them",
+    "gallery": "a gallery of that photo, as `halfhash gallery` makes one",
+    "frame": "a rendered frame that shows it",
+    "found": "its outline, as `halfhash find GALLERY FRAME --plot` draws it",
 }
 
 
@@ -33,7 +36,7 @@ def demo(
     ] = Path("halfhash-demo"),
     as_json: Json = False,
 ) -> None:
-    """Match two photos, then train, score, export and time a model."""
+    """Match two photos, train a model, and find a picture in a frame."""
     from halfhash.cli._demo import run_demo
 
     result = run_demo(output)
@@ -66,3 +69,12 @@ def demo(
     print_legend(result.timing)
     print_line(f"\nWrote these. The trained model's fingerprint is {as_hex(result.fingerprint)}.")
     print_fields({f"  {path}": _USES[form] for form, path in result.files.items()})
+    seen = result.recognition
+    print_line(
+        f"\nLast, the photo went into a gallery of {plural(seen.gallery_bytes, 'byte')}. "
+        f"A frame of {seen.width} x {seen.height} was rendered,\n"
+        "not photographed: it shows the photo tilted, blurred and partly covered.\n"
+        f"The gallery found {seen.name!r} in {seen.find_ms:.1f} ms, with {seen.inliers:,} inliers. "
+        f"Its worst corner is {seen.corner_error:.1f} pixels off.\n"
+        f"See {result.files['found']}."
+    )

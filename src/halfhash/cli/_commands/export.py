@@ -7,7 +7,7 @@ import typer
 
 import halfhash
 from halfhash._files import check_output
-from halfhash.bindings import Model, load_any
+from halfhash.bindings import Gallery, Model, load_any
 from halfhash.cli._arguments import SavedName
 from halfhash.cli._output.console import as_hex, plural, print_written
 from halfhash.export import FORMS
@@ -37,7 +37,7 @@ def export(
         int | None, typer.Option("--bits", "-b", metavar="N", help="Keep only the first N bits.")
     ] = None,
 ) -> None:
-    """Write a model or an index for a device."""
+    """Write a model, an index or a gallery for a device."""
     if to in FORMS and not FORMS[to].is_folder:
         check_output(output, [source])
     saved = load_any(source)
@@ -46,6 +46,8 @@ def export(
         what = f"{plural(saved.n_bits, 'bit')}, with fingerprint {as_hex(saved.fingerprint)}"
     elif bits is not None:
         raise ValueError(f"--bits shortens a model, and {source} holds codes. Leave it out.")
+    elif isinstance(saved, Gallery):
+        what = f"a gallery of {plural(len(saved), 'picture')}"
     else:
         what = f"an index of {plural(len(saved), 'code')}"
     halfhash.export.write(saved, output, to=to, name=name, package=package)

@@ -1,7 +1,6 @@
 """`halfhash extract`"""
 
-import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +8,8 @@ import numpy as np
 import typer
 
 import halfhash
-from halfhash._extras import MissingExtraError
 from halfhash._files import check_output, together
 from halfhash._photos import Image, read_photo
-from halfhash._progress import task
-from halfhash._threads import map_slices, thread_count
 from halfhash.bindings import pixel_model
 from halfhash.cli._arguments import (
     Jobs,
@@ -24,6 +20,7 @@ from halfhash.cli._arguments import (
     plot_option,
 )
 from halfhash.cli._output.console import as_hex, plural, print_json, print_written
+from halfhash.cli._photo_batch import map_photos, skipped_json, skipped_note
 from halfhash.data import (
     KEYPOINT_SUFFIXES,
     PhotoKeypoints,
@@ -78,9 +75,16 @@ def extract(
         halfhash.evaluation.check_picture_output(plot, inputs)
     model = pixel_model(model_name)
     allowed = None if mask is None else np.atleast_3d(read_photo(mask)).max(axis=2)
-    extractor = _Extractor(model, n_keypoints, allowed, with_rows)
-    found, skipped = _extract_all(extractor, files, photo_names(sources, files), jobs)
+    names = dict(zip(files, photo_names(sources, files), strict=True))
 
+    def extract_one(file: Path, image: Image) -> PhotoKeypoints:
+        with error_context(f"extract from {file}"):
+            keypoints = halfhash.extract(image, model, n_keypoints, allowed)
+        if not with_rows:  # They would take most of the memory.
+            keypoints = replace(keypoints, rows=np.empty((len(keypoints), 0), np.uint8))
+        return PhotoKeypoints(names[file], image.shape[1::-1], keypoints)
+
+    found, skipped = map_photos(extract_one, files, "Extracting", jobs)
     photos = list(found.values())
     with together():
         save_keypoints(output, model, photos, with_rows=with_rows)
@@ -96,63 +100,16 @@ def extract(
                 "n_bytes": model.n_bytes,
                 "fingerprint": as_hex(model.fingerprint),
                 "photos": [_describe(file, photo) for file, photo in found.items()],
-                "skipped": [{"path": str(f), "reason": reason} for f, reason in skipped.items()],
+                "skipped": skipped_json(skipped),
             }
         )
         return
     content = f"{plural(total, 'keypoint')} of {plural(len(photos), 'photo')}"
     content += f", with codes of {plural(model.n_bits, 'bit')}"
-    print_written(output, content + f". Skipped {plural(len(skipped), 'file')}" * bool(skipped))
+    print_written(output, content + skipped_note(skipped))
     if plot:
         shown = "the photos" if len(photos) <= _MAX_PLOTTED else f"the first {_MAX_PLOTTED} photos"
         print_written(plot, f"the keypoints, drawn on {shown}", beside=output)
-
-
-@dataclass(frozen=True, eq=False)
-class _Extractor:
-    model: halfhash.Model
-    n_keypoints: int
-    mask: Image | None
-    keeps_rows: bool
-
-    def __call__(self, file: Path, name: str) -> PhotoKeypoints | str:
-        """Return the file's keypoints, or the reason that it cannot be read."""
-        try:
-            image = read_photo(file)
-        except OSError as error:
-            return f"{file}: {error.strerror}."
-        except (ValueError, MissingExtraError) as error:
-            return str(error)
-        with error_context(f"extract from {file}"):
-            keypoints = halfhash.extract(image, self.model, self.n_keypoints, self.mask)
-        if not self.keeps_rows:  # They would take most of the memory.
-            keypoints = replace(keypoints, rows=np.empty((len(keypoints), 0), np.uint8))
-        return PhotoKeypoints(name, image.shape[1::-1], keypoints)
-
-
-def _extract_all(
-    extractor: _Extractor, files: list[Path], names: list[str], jobs: int | None
-) -> tuple[dict[Path, PhotoKeypoints], dict[Path, str]]:
-    """The keypoints of the photos, and why each other file was skipped."""
-    with task("Extracting", len(files)) as advance:
-
-        def extract_one(part: slice) -> PhotoKeypoints | str:
-            result = extractor(files[part.start], names[part.start])
-            advance(1)
-            return result
-
-        results = map_slices(extract_one, len(files), 1, thread_count(jobs))
-    by_file = dict(zip(files, results, strict=True))
-    found = {file: photo for file, photo in by_file.items() if not isinstance(photo, str)}
-    skipped = {file: reason for file, reason in by_file.items() if isinstance(reason, str)}
-    if skipped and len(files) == 1:
-        raise ValueError(skipped[files[0]])
-    for reason in skipped.values():
-        warnings.warn(f"Skipped: {reason}", stacklevel=2)
-    if not found:
-        cause = "every file was skipped" if files else "no files were found"
-        raise ValueError(f"There is no usable photo: {cause}. Give JPEG or PNG photos.")
-    return found, skipped
 
 
 def _draw(path: Path, photos: dict[Path, PhotoKeypoints]) -> None:

@@ -8,10 +8,16 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from halfhash import Index, Model
-from halfhash._files import check_output
+from halfhash import Gallery, Index, Model
 from halfhash.bindings import kind_of_file, load_any
-from halfhash.cli._arguments import Json, LabelColumn, check_stdout_is_free, error_context
+from halfhash.cli._arguments import (
+    Json,
+    LabelColumn,
+    Replace,
+    check_collection_output,
+    check_stdout_is_free,
+    error_context,
+)
 from halfhash.cli._output.console import plural, print_json, print_written
 from halfhash.cli._output.indexes import distance_name, index_json
 from halfhash.cli._rows import map_blocks, open_index_rows
@@ -58,19 +64,24 @@ def index(
         typer.Option(metavar="NAME", help="For an autoencoder model: l2 (the default) or cosine."),
     ] = None,
     labels: LabelColumn = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Write over an existing file.")
-    ] = False,
+    replace: Replace = False,
     as_json: Json = False,
 ) -> None:
     """Store rows in an index, or add to or remove from one."""
     check_stdout_is_free(as_json, output)
     _check_arguments(start, data, codes, ids, remove, labels)
     saved = None if start is None else load_any(start)
+    if isinstance(saved, Gallery):
+        raise ValueError(
+            f"{start} is a gallery. Give a model or an index, or run: halfhash gallery"
+        )
     if remove is not None and not isinstance(saved, Index):
         raise ValueError("--remove needs an index to remove from. Give it in place of the model.")
     inputs = [split_key(name)[0] for name in (data, codes, ids, remove) if name is not None]
-    _check_output(output, start, isinstance(saved, Index), inputs, replace)
+    changed = start if isinstance(saved, Index) else None
+    if start is not None and changed is None:
+        inputs.append(Path(start))
+    check_collection_output(output, "index", changed, inputs, replace)
 
     built = _starting_index(saved, codes, metric)
     n_removed = 0 if remove is None else _remove(built, remove)
@@ -112,23 +123,6 @@ def _check_arguments(
             raise ValueError("Give MODEL and DATA, or --codes FILE, or an index and --remove FILE.")
         if ids is not None or labels is not None:
             raise ValueError("--ids and --labels describe rows to add. Give DATA, or omit them.")
-
-
-def _check_output(
-    output: Path, start: str | None, starts_from_index: bool, inputs: list[Path], replace: bool
-) -> None:
-    """An index may be all that is left of its rows, so only the one being changed is replaced."""
-    check_output(output, inputs if start is None or starts_from_index else [start, *inputs])
-    if replace or not output.is_file() or not output.stat().st_size:
-        return
-    if start is not None and starts_from_index and output.samefile(start):
-        return
-    if kind_of_file(output) == "index" and not starts_from_index:
-        raise ValueError(
-            f"{output} exists. To add to it, give it as the first argument too, in place of any "
-            "model. To start again, pass --replace."
-        )
-    raise ValueError(f"{output} exists. Give the output another name, or pass --replace.")
 
 
 def _starting_index(saved: Model | Index | None, codes: str | None, metric: str | None) -> Index:

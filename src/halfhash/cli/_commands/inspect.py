@@ -8,17 +8,19 @@ import numpy as np
 import typer
 
 import halfhash
-from halfhash.bindings import Index, load_any
+from halfhash.bindings import Gallery, Index, load_any
 from halfhash.cli._arguments import Json, SavedName, error_context
 from halfhash.cli._output.console import (
     as_hex,
     json_fields,
+    one_line,
     plural,
     print_fields,
     print_json,
     print_line,
     print_table,
 )
+from halfhash.cli._output.galleries import gallery_json
 from halfhash.cli._output.indexes import distance_name, index_json
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 _CURVE_TITLES = {"jsd": "JSD", "bayes_error_bound": "Bayes error bound"}
 _MIN_BALANCE = 0.1
 _MAX_LISTED = 12
+_MAX_PICTURES_LISTED = 20
 
 
 def inspect(
@@ -38,13 +41,19 @@ def inspect(
         ),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Read every byte of an index, to find damage.")
+        bool,
+        typer.Option("--check", help="Read every byte of an index or a gallery, to find damage."),
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Show what a model or an index holds."""
+    """Show what a model, an index or a gallery holds."""
     saved = load_any(name)
-    if isinstance(saved, Index):
+    if check and isinstance(saved, Index | Gallery):
+        with error_context(f"use {name}"):
+            saved.check()
+    if isinstance(saved, Gallery):
+        _inspect_gallery(saved, name, data, check, as_json)
+    elif isinstance(saved, Index):
         _inspect_index(saved, name, data, check, as_json)
     elif as_json:
         print_json(json_fields(_summary(saved, name, data)))
@@ -53,9 +62,6 @@ def inspect(
 
 
 def _inspect_index(index: Index, name: str, data: str | None, check: bool, as_json: bool) -> None:
-    if check:
-        with error_context(f"use {name}"):
-            index.check()
     if data is not None and index.model is None:
         raise ValueError(f"{name} holds ready codes, and no model to encode {data}. Omit --data.")
     summary = None if index.model is None else _summary(index.model, name, data)
@@ -68,14 +74,43 @@ def _inspect_index(index: Index, name: str, data: str | None, check: bool, as_js
         {
             "Index": f"{plural(len(index), 'code')} of {plural(index.n_bytes, 'byte')}",
             "Distance": distance_name(index),
-            "File": plural(size, "byte"),
-            "Full check": "passed" if check else "not made: pass --check",
+            **_file_fields(size, check),
             "Model": "as below" if summary else "none: it takes ready codes",
         }
     )
     if summary:
         print_line()
         _print_model(summary, data)
+
+
+def _inspect_gallery(
+    gallery: Gallery, name: str, data: str | None, check: bool, as_json: bool
+) -> None:
+    summary, size = _summary(gallery.model, name, data), Path(name).stat().st_size
+    pictures = gallery._pictures
+    if as_json:
+        file = {"file_bytes": size, "checked": check, "model": json_fields(summary)}
+        print_json(gallery_json(gallery) | file | {"pictures": [p._asdict() for p in pictures]})
+        return
+    content = f"{plural(len(gallery), 'picture')} of up to {gallery.n_keypoints:,} keypoints"
+    print_fields({"Gallery": content, **_file_fields(size, check), "Model": "as below"})
+    print_line()
+    if pictures:
+        rows = (
+            [one_line(p.name), f"{p.width:,} x {p.height:,}", f"{p.n_keypoints:,}"]
+            for p in pictures[:_MAX_PICTURES_LISTED]
+        )
+        print_table(["Picture", "Pixels", "Keypoints"], rows)
+        n_more = len(pictures) - _MAX_PICTURES_LISTED
+        print_line(f"and {n_more:,} more (--json gives all)\n" * (n_more > 0))
+    _print_model(summary, data)
+
+
+def _file_fields(size: int, check: bool) -> dict[str, str]:
+    return {
+        "File": plural(size, "byte"),
+        "Full check": "passed" if check else "not made: pass --check",
+    }
 
 
 def _summary(model: halfhash.Model, name: str, data: str | None) -> "Summary":

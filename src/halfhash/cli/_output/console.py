@@ -87,6 +87,11 @@ def print_table(
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
+def one_line(name: object) -> str:
+    """A name of the user's, which must not pass for lines of the output."""
+    return str(name).replace("\n", "\\n")
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from halfhash.cli._output.console import print_line, print_table, print_timing_heading
+from halfhash.cli._output.console import plural, print_line, print_table, print_timing_heading
 
 if TYPE_CHECKING:
-    from halfhash.evaluation import CodingTime, ExtractionTime, RowTime, Summary
+    from halfhash.evaluation import CodingTime, ExtractionTime, RecognitionTime, RowTime, Summary
 
 
 def print_timing(title: str, timing: "CodingTime") -> None:
@@ -27,15 +27,13 @@ def print_timing(title: str, timing: "CodingTime") -> None:
     print_line()
 
 
-def print_extraction(title: str, timing: "ExtractionTime") -> None:
+def _print_stages(timing: "ExtractionTime | RecognitionTime") -> None:
     stages = list(timing.kernels[0].stages_ms)
 
     def whole(milliseconds: float) -> list[str]:
         speed_ups = (f"{peer.total_ms / milliseconds:,.2f}x" for peer in timing.peers)
         return [f"{milliseconds:,.2f}", *speed_ups]
 
-    size = f"{timing.width:,} x {timing.height:,}"
-    print_line(f"{title}: a grey {size} photo to keypoints and codes, in ms\n")
     calls = timing.python, *timing.peers
     print_table(
         ["", *map(str.title, stages), "Total", *(f"vs {peer.name}" for peer in timing.peers)],
@@ -47,6 +45,30 @@ def print_extraction(title: str, timing: "ExtractionTime") -> None:
             *([call.name, *[""] * len(stages), *whole(call.total_ms)] for call in calls),
         ],
     )
+
+
+def print_recognition(title: str, timing: "RecognitionTime", has_own_photo: bool) -> None:
+    size, among = f"{timing.width:,} x {timing.height:,}", plural(timing.n_pictures, "picture")
+    print_line(f"{title}: a grey {size} frame to its sightings among {among}, in ms\n")
+    _print_stages(timing)
+    print_line(f"\nThe frame gave {plural(timing.python.n_found, 'sighting')}.")
+    if not has_own_photo:
+        print_line("It is a bundled photo, and a part of it was added to a copy of the gallery.")
+    print_line(f"Best times on one thread of {timing.cpu}, called from Python.")
+    for peer in timing.peers:
+        print_line(
+            f"{peer.name}, of OpenCV {timing.opencv}, only extracts {peer.n_found:,} keypoints."
+        )
+    if not timing.opencv:
+        print_line("To see ORB beside these, install the 'vision' extra.")
+    print_line()
+
+
+def print_extraction(title: str, timing: "ExtractionTime") -> None:
+    size = f"{timing.width:,} x {timing.height:,}"
+    print_line(f"{title}: a grey {size} photo to keypoints and codes, in ms\n")
+    _print_stages(timing)
+    calls = timing.python, *timing.peers
     found = ", ".join(f"{call.name} {call.n_found:,}" for call in calls)
     print_line(f"\nKeypoints found, of {timing.n_keypoints:,} asked for: {found}.")
     print_line("Best times on one thread. Rows with stages are C calls, and others Python calls.")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from halfhash._progress import task
-from halfhash.bindings import Model, check_model
+from halfhash.bindings import Gallery, Model, check_model
 from halfhash.evaluation._devices.report import JOBS, DeviceReport, as_report, find_reports
 from halfhash.export import Target, build, find_target
 
@@ -24,23 +24,28 @@ _ENTRY = re.compile(
 )
 
 
-def count_instructions(model: Model, target: str) -> DeviceReport:
+def count_instructions(model: Model | Gallery, target: str) -> DeviceReport:
     """Build the harness for `target`, and count exactly what each kernel executes under QEMU.
 
+    For a gallery it also counts each stage of finding a picture in a frame.
     Instructions are not time: for that, run the harness on a device.
 
     Examples
     --------
     >>> count_instructions(model, "cortex-m55").kernels[-1].batch.median  # doctest: +SKIP
     """
-    check_model(model)
+    if not isinstance(model, Gallery):
+        check_model(model)
     chosen = find_target(target)
     command = emulator_command(chosen)
     with tempfile.TemporaryDirectory() as folder:
         harness = build(model, folder, target=target).harness
         if harness is None:
+            kind, parts = (
+                ("gallery", "pictures") if isinstance(model, Gallery) else ("model", "bits")
+            )
             raise ValueError(
-                f"The model does not fit the emulated board of {target}. Use fewer bits, or a "
+                f"The {kind} does not fit the emulated board of {target}. Use fewer {parts}, or a "
                 "target with more memory."
             )
         (fields,) = find_reports(_output_of(command, harness))

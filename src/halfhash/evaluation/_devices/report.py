@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from halfhash._files import StrPath
-from halfhash.bindings import STAGES
+from halfhash.bindings import FIND_STAGES, STAGES
 
 INSTRUCTIONS = "instructions"
 _EXTRACTION_JOBS = {stage: f"until_{stage}" for stage in STAGES}
+_FIND_JOBS = {stage: f"find_until_{stage}" for stage in FIND_STAGES}
 # In the order that the harness runs them.
-JOBS = ("batch", "single", "projection", "match", *_EXTRACTION_JOBS.values())
+JOBS = ("batch", "single", "projection", "match", *_EXTRACTION_JOBS.values(), *_FIND_JOBS.values())
 _FORMAT_KEY, _FORMAT_VERSION = "halfhash_harness", 1
 _START = re.compile(rf'\{{\s*"{_FORMAT_KEY}"')
 
@@ -37,12 +38,22 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class GalleryFrame:
+    """The size of the harness's gallery, and the grey frame in which it finds pictures."""
+
+    n_pictures: int
+    width: int
+    height: int
+    n_sightings: int
+
+
+@dataclass(frozen=True)
 class KernelCosts:
     """One kernel's costs: per row in a batch, per single row, and per pair of codes matched.
 
     `projection` is per row of an int8 projection, or None if that did not fit on the device.
     `until` is None without a frame. For each stage of extraction, it holds the cost of a frame up
-    to the end of that stage.
+    to the end of that stage. `find_until` does so for a gallery, and is None without one.
     """
 
     name: str
@@ -52,18 +63,24 @@ class KernelCosts:
     projection: Cost | None
     match: Cost
     until: dict[str, Cost] | None = field(default=None, hash=False)
+    find_until: dict[str, Cost] | None = field(default=None, hash=False)
 
     @property
     def stages(self) -> dict[str, float]:
-        """Each stage's own cost. One that is lost in the noise of the timings counts as 0."""
-        ends = {stage: cost.median for stage, cost in (self.until or {}).items()}
+        """The own cost of each stage of a frame. One that is lost in the noise counts as 0."""
+        ends = {stage: cost.median for stage, cost in (self.find_until or self.until or {}).items()}
         steps = pairwise([0.0, *ends.values()])
         return {stage: max(0.0, b - a) for stage, (a, b) in zip(ends, steps, strict=True)}
 
     @property
     def extraction(self) -> Cost | None:
-        """The cost of a whole frame."""
+        """The cost of a whole frame's keypoints and codes."""
         return self.until[STAGES[-1]] if self.until else None
+
+    @property
+    def recognition(self) -> Cost | None:
+        """The cost of a whole frame's sightings."""
+        return self.find_until[FIND_STAGES[-1]] if self.find_until else None
 
 
 @dataclass(frozen=True)
@@ -80,16 +97,28 @@ class DeviceReport:
     unit: str
     kernels: tuple[KernelCosts, ...]
     frame: Frame | None = None
+    gallery: GalleryFrame | None = None
+
+    @property
+    def _frame_job(self) -> str | None:
+        """What the harness did with its frame, in words."""
+        if scene := self.gallery:
+            among = f"{scene.n_pictures:,} picture{'' if scene.n_pictures == 1 else 's'}"
+            return f"{scene.width} x {scene.height} frame to its sightings among {among}"
+        if frame := self.frame:
+            return (
+                f"{frame.width} x {frame.height} frame to {frame.n_keypoints:,} keypoints and codes"
+            )
+        return None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the harness's own format, which `read_device_reports` reads back from JSON."""
         fields = asdict(self)
         fields["fingerprint"] = f"{self.fingerprint:#018x}"
         for kernel in fields["kernels"]:
-            until = kernel.pop("until") or {}
-            kernel.update({_EXTRACTION_JOBS[stage]: cost for stage, cost in until.items()})
-        if self.frame is None:
-            del fields["frame"]
+            for key, jobs in (("until", _EXTRACTION_JOBS), ("find_until", _FIND_JOBS)):
+                kernel.update({jobs[stage]: c for stage, c in (kernel.pop(key) or {}).items()})
+        fields = {key: value for key, value in fields.items() if value is not None}
         return {_FORMAT_KEY: _FORMAT_VERSION, "correct": True} | fields
 
 
@@ -126,7 +155,8 @@ def find_reports(text: str) -> list[dict[str, Any]]:
 def as_report(fields: dict[str, Any], device: str) -> DeviceReport:
     try:
         frame = _frame(fields["frame"]) if "frame" in fields else None
-        kernels = tuple(_kernel(kernel, frame is not None) for kernel in fields["kernels"])
+        gallery = _gallery(fields["gallery"]) if "gallery" in fields else None
+        kernels = tuple(_kernel(kernel, bool(frame), bool(gallery)) for kernel in fields["kernels"])
         if not kernels:
             raise ValueError("no kernels")
         return DeviceReport(
@@ -140,6 +170,7 @@ def as_report(fields: dict[str, Any], device: str) -> DeviceReport:
             unit=str(fields["unit"]),
             kernels=kernels,
             frame=frame,
+            gallery=gallery,
         )
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         problem = f"no field {error}" if isinstance(error, KeyError) else error
@@ -168,8 +199,15 @@ def _frame(fields: dict[str, Any]) -> Frame:
     return Frame(int(fields["width"]), int(fields["height"]), int(fields["n_keypoints"]))
 
 
-def _kernel(fields: dict[str, Any], has_frame: bool) -> KernelCosts:
-    jobs = _EXTRACTION_JOBS if has_frame else {}
+def _gallery(fields: dict[str, Any]) -> GalleryFrame:
+    keys = "n_pictures", "width", "height", "n_sightings"
+    return GalleryFrame(*(int(fields[key]) for key in keys))
+
+
+def _kernel(fields: dict[str, Any], has_frame: bool, has_gallery: bool) -> KernelCosts:
+    def costs(jobs: dict[str, str]) -> dict[str, Cost]:
+        return {stage: _cost(fields[job]) for stage, job in jobs.items()}
+
     return KernelCosts(
         name=str(fields["name"]),
         search_kernel=str(fields["search_kernel"]),
@@ -177,7 +215,8 @@ def _kernel(fields: dict[str, Any], has_frame: bool) -> KernelCosts:
         single=_cost(fields["single"]),
         projection=_cost(fields["projection"]) if fields.get("projection") else None,
         match=_cost(fields["match"]),
-        until={stage: _cost(fields[job]) for stage, job in jobs.items()} or None,
+        until=costs(_EXTRACTION_JOBS) if has_frame else None,
+        find_until=costs(_FIND_JOBS) if has_gallery else None,
     )
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from halfhash._files import StrPath
-from halfhash.bindings import STAGES
 from halfhash.evaluation._devices.report import INSTRUCTIONS, DeviceReport
 from halfhash.evaluation._plots.figures import check_plot_output, new_figure, save_figure
 
 _BAR_HEIGHT = 0.38
 # For each job: its label, its colour, and its bar's place in a kernel's row.
 _BARS = {"batch": ("Model", "#1f6fb4", -0.5), "projection": ("int8 projection", "#b0b0b0", 0.5)}
+_FIND_COLOURS = "#3f007d", "#6a51a3", "#9e9ac8", "#dadaeb"
 _STAGE_COLOURS = "#009e73", "#e69f00", "#000000", "#cc79a7", "#56b4e9"
 
 
@@ -20,7 +20,8 @@ def plot_devices(reports: Sequence[DeviceReport], path: StrPath) -> None:
     if not reports:
         raise ValueError("There are no reports to draw. Get some from read_device_reports.")
     groups = [(_draw_rows, group) for group in _by_unit(reports)]
-    groups += [(_draw_frames, group) for group in _by_unit([r for r in reports if r.frame])]
+    for with_frames in ([r for r in reports if r.frame], [r for r in reports if r.gallery]):
+        groups += [(_draw_frames, group) for group in _by_unit(with_frames)]
     heights = [sum(len(r.kernels) for r in group) + 0.5 for _, group in groups]
     figure = new_figure(8, 0.4 + 0.6 * len(heights) + 0.5 * sum(heights))
     panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
@@ -30,7 +31,7 @@ def plot_devices(reports: Sequence[DeviceReport], path: StrPath) -> None:
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
         legend.update({bars.get_label(): bars for bars in axes.containers})
-    style = {"ncols": len(legend), "fontsize": "small", "columnspacing": 1}
+    style = {"ncols": min(len(legend), 8), "fontsize": "small", "columnspacing": 1}
     figure.legend(legend.values(), legend, loc="outside upper right", **style)
     save_figure(figure, path)
 
@@ -58,18 +59,16 @@ def _draw_rows(axes: Any, reports: Sequence[DeviceReport]) -> None:
 
 
 def _draw_frames(axes: Any, reports: Sequence[DeviceReport]) -> None:
-    rows = [(r.device, r.frame, kernel) for r in reports if r.frame for kernel in r.kernels]
+    rows = [(report, kernel) for report in reports for kernel in report.kernels]
+    colours = _FIND_COLOURS if reports[0].gallery else _STAGE_COLOURS
     ends = [0.0] * len(rows)
-    for stage, colour in zip(STAGES, _STAGE_COLOURS, strict=True):
+    for stage, colour in zip(reports[0].kernels[0].stages, colours, strict=True):
         costs = [kernel.stages[stage] / 1e6 for *_, kernel in rows]
         style = {"color": colour, "label": stage.capitalize()}
         bars = axes.barh(range(len(rows)), costs, 2 * _BAR_HEIGHT, ends, **style)
         ends = [end + cost for end, cost in zip(ends, costs, strict=True)]
     axes.bar_label(bars, [f"{end:,.2f}" for end in ends], padding=3)
-    names = [
-        f"{device}, {kernel.name}\n{frame.width} x {frame.height} to {frame.n_keypoints} keypoints"
-        for device, frame, kernel in rows
-    ]
+    names = [f"{r.device}, {kernel.name}\n{r._frame_job}" for r, kernel in rows]
     axes.set_yticks(range(len(rows)), names, parse_math=False, fontsize="small")
     axes.set_xlim(0, 1.15 * max(ends))
     axes.set_xlabel(f"millions of {_label(reports[0].unit, 'a frame')}", parse_math=False)

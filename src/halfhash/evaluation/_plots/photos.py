@@ -1,10 +1,12 @@
-"""Draw keypoints and matches on photos. This uses Pillow, so it needs no extra."""
+"""Draw keypoints, matches and sightings on photos. This uses Pillow, so it needs no extra."""
 
 import base64
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 
 from halfhash._files import StrPath, write_bytes
 from halfhash._photos import Image
-from halfhash.bindings import Keypoints
+from halfhash.bindings import Keypoints, Sighting
 
 # Pillow draws lines without smoothing, so the picture is drawn this much larger and then reduced.
 _ZOOM = 2
@@ -28,6 +30,9 @@ _DOT_RADIUS = 1.5
 _RADIUS_PER_SIZE = 1 / 8
 # More lines than this hide the photos, and each other.
 _MAX_LINES = 100
+_OUTLINE_WIDTH = 3
+_OUTLINE_COLOURS = "yellow", "cyan", "lime", "orange", "violet", "white"
+_LABEL_PADDING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +77,26 @@ def draw_keypoints(path: StrPath, panels: Sequence[Panel], found: Sequence[Keypo
     sheet.save(path)
 
 
+def draw_sightings(
+    path: StrPath, panels: Sequence[Panel], found: Sequence[Sequence[Sighting]]
+) -> None:
+    """Outline and name each sighting. A dot marks the picture's top left corner."""
+    sheet = _Sheet(panels, n_columns=math.ceil(math.sqrt(len(panels))))
+    for index, sightings in enumerate(found):
+        outlines = [sheet.place(index, sighting.corners) for sighting in sightings]
+        colours = list(islice(cycle(_OUTLINE_COLOURS), len(sightings)))
+        with sheet.clipped_to(index):
+            for corners, colour in zip(outlines, colours, strict=True):
+                loop = corners[[0, 1, 2, 3, 0, 1]].ravel().tolist()
+                # The black edge keeps the outline clear on a photo of its own colour.
+                for ink, width in (("black", _OUTLINE_WIDTH + 2), (colour, _OUTLINE_WIDTH)):
+                    sheet.pen.line(loop, ink, width * _ZOOM, "curve")
+                    sheet.pen.circle(loop[:2], (width + 2) * _ZOOM, fill=ink)
+        for sighting, corners, colour in zip(sightings, outlines, colours, strict=True):
+            sheet.write_label(index, corners.mean(axis=0), sighting.name, colour)
+    sheet.save(path)
+
+
 class _Sheet:
     """Photos in a grid, each scaled to the same longer side and under its title."""
 
@@ -85,6 +110,8 @@ class _Sheet:
         cell = np.maximum(shown.max(axis=0), (_MIN_WIDTH, 0)) + np.array([_MARGIN, _TITLE_HEIGHT])
         rows, columns = np.divmod(np.arange(len(panels)), n_columns)
         self._corners = _ZOOM * (np.c_[columns, rows] * cell + (_MARGIN, _TITLE_HEIGHT))
+        self._ends = self._corners + _ZOOM * shown
+        self._title_width = _ZOOM * int(cell[0] - _MARGIN)
         self._scales = _ZOOM * shown / sizes
         width, height = _ZOOM * (cell * (n_columns, rows[-1] + 1) + _MARGIN)
         self.image = PIL.Image.new("RGB", (int(width), int(height)), "white")
@@ -102,7 +129,33 @@ class _Sheet:
     def write_title(self, index: int, title: str) -> None:
         left, top = self._corners[index].tolist()
         above = _ZOOM * (_TITLE_HEIGHT + _FONT_SIZE) // 2
-        self.pen.text((left, top - above), title, "black", self._font)
+        self.pen.text((left, top - above), self._fit(title, self._title_width), "black", self._font)
+
+    def write_label(self, index: int, centre: NDArray[Any], text: str, colour: str) -> None:
+        """Write on a patch of colour, as near to `centre` as stays within the photo."""
+        start, end, padding = self._corners[index], self._ends[index], _LABEL_PADDING * _ZOOM
+        text = self._fit(text, end[0] - start[0] - 2 * padding)
+        half = np.array([self._font.getlength(text), _FONT_SIZE * _ZOOM]) / 2 + padding
+        centre = np.maximum(np.minimum(centre, end - half), start + half)
+        self.pen.rectangle([*(centre - half), *(centre + half)], colour, "black", _ZOOM)
+        self.pen.text(centre.tolist(), text, "black", self._font, anchor="mm")
+
+    @contextmanager
+    def clipped_to(self, index: int) -> Iterator[None]:
+        """Keep only what the block draws on this photo."""
+        before = self.image.copy()
+        yield
+        box = *self._corners[index].tolist(), *self._ends[index].tolist()
+        before.paste(self.image.crop(box), box)
+        self.image.paste(before)
+
+    def _fit(self, text: str, width: float) -> str:
+        """One line that fits. Pillow's own font has only ASCII, so other characters are escaped."""
+        parts = [c if " " <= c <= "~" else ascii(c)[1:-1] for c in text]
+        if self._font.getlength(whole := "".join(parts)) <= width:
+            return whole
+        ends = np.cumsum([self._font.getlength(part) for part in parts])
+        return "".join(parts[: np.searchsorted(ends, width - self._font.getlength("..."))]) + "..."
 
     def save(self, path: StrPath) -> None:
         picture, file = self.image.reduce(_ZOOM), io.BytesIO()
