@@ -10,11 +10,13 @@ from tests.encoder_c.machines import AT_END, header, sized, words
 CALLS = "create open open_flash copy add remove merge check save search tables within"
 TYPES = ["uint8", "int8", "int16", "float32", "codes"]
 OK, ARGUMENT, MAGIC, VERSION, TRUNCATED, CHECKSUM = range(0, -6, -1)
-CAPACITY, NOT_FINITE = -8, -9
+CAPACITY, NOT_FINITE, FRONT_END = -8, -9, -10
 
 
 @dataclass
 class Call:
+    REQUEST = "index"
+
     name: str
     numbers: tuple = ()
     file: bytes = field(default=b"", repr=False)
@@ -30,7 +32,7 @@ class Call:
     results: tuple | None = field(default=None, repr=False)
 
     def pack(self, machine):
-        head = header("index", machine, self.offset)
+        head = header(self.REQUEST, machine, self.offset)
         head += words(CALLS.split().index(self.name), self.shortfall, *(*self.numbers, 0, 0, 0)[:3])
         ids = np.asarray([] if self.ids is None else self.ids, f"{machine.byte_order}i8")
         return head + self._values(machine) + words(self.ids is not None, len(ids)) + ids.tobytes()
@@ -52,6 +54,9 @@ class Call:
         results += [np.frombuffer(replies.sized(), machine.byte_order + each) for each in types]
         return replies.number("<i"), replies.number("<I"), results
 
+    def assert_result(self, found, expected, where):
+        np.testing.assert_array_equal(found, np.ravel(expected), where)
+
 
 def search(queries, k, effort=1.0, **fields):
     return Call(
@@ -72,4 +77,4 @@ def assert_replies(send, calls):
         assert call.count in (None, count), where
         if call.results is not None:
             for found, expected in zip(results, call.results, strict=True):
-                np.testing.assert_array_equal(found, np.ravel(expected), where)
+                call.assert_result(found, expected, where)

@@ -26,7 +26,16 @@ DRIVER = Path(__file__).parent / "driver"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", f"-I{RUNTIME / 'include'}"]
 AT_END = 8
 EVERYTHING = 0xFFFF_FFFF
-REQUESTS = {"encode": 1, "knn": 2, "within": 3, "match": 4, "extract": 5, "decode": 6, "index": 7}
+REQUESTS = {
+    "encode": 1,
+    "knn": 2,
+    "within": 3,
+    "match": 4,
+    "extract": 5,
+    "decode": 6,
+    "index": 7,
+    "gallery": 8,
+}
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,13 @@ import re
 import struct
 
 import numpy as np
+import pytest
 
-from halfhash import Index
+from halfhash import Gallery, Index
 from tests.encoder_c.cache import compiled
 from tests.encoder_c.machines import DRIVER, SOURCES, STRICT
 from tests.support import run
+from tests.support.images import clouds
 from tests.support.indexes import clustered_codes, clustered_rows, index_of, spread_ids, trained
 from tests.support.models import MAKERS, pixel_model
 
@@ -19,7 +21,7 @@ RUNS = int(os.environ.get("HALFHASH_FUZZ_RUNS", 20_000))
 def fuzz(folder, inputs, runs, max_len=1024):
     """The fuzzer's report, starting from these inputs."""
     corpus = folder / "corpus"
-    checks = "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover"
+    checks = "-fsanitize=fuzzer,address,undefined,float-cast-overflow", "-fno-sanitize-recover"
     fuzzer = compiled("fuzz", "clang", *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c")
     corpus.mkdir()
     for i, content in enumerate(inputs):
@@ -64,3 +66,27 @@ def test_no_file_makes_the_index_misbehave(tmp_path):
     searched, changed = map(int, re.search(r"(\d+) indexes searched, (\d+)", report).groups())
     assert searched > RUNS / 20
     assert changed > RUNS / 100
+
+
+@pytest.mark.filterwarnings("ignore:.*too little texture")
+def test_no_file_makes_the_gallery_misbehave(tmp_path):
+    frame = clouds(96, 96)
+    (tmp_path / "frame").write_bytes(frame.tobytes())
+    pictures = {"a": frame, "": frame[:1], "bb": clouds(64, 80, seed=1)}
+    files = []
+    for model, n_keypoints, count in [
+        (pixel_model(9), 1, 0),
+        (pixel_model(9), 5, 3),
+        ("pixels-128", 100, 1),
+        ("pixels-128", 60, 3),
+    ]:
+        gallery = Gallery(model, n_keypoints)
+        for name in list(pictures)[:count]:
+            gallery.add(name, pictures[name])
+        files.append(gallery.to_bytes())
+    rng = np.random.default_rng(0)
+    inputs = [file + rng.bytes(8) for file in files for _ in range(8)]
+    report = fuzz(tmp_path, inputs, RUNS // 20, max_len=4096)
+    seen, changed = map(int, re.search(r"(\d+) sightings, (\d+)", report).groups())
+    assert seen > RUNS / 2000
+    assert changed > RUNS / 1000

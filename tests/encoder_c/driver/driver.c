@@ -3,7 +3,7 @@
 #include "halfhash_keypoints.h"
 #include "platform.h"
 
-enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE, INDEX };
+enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE, INDEX, GALLERY };
 
 static uint32_t offset;
 
@@ -197,6 +197,8 @@ static void decode(uint32_t cpu) {
 
 #include "index_calls.h"
 
+#include "gallery_calls.h"
+
 void drive(void) {
     const uint32_t features = halfhash_cpu_features();
     for (uint32_t request; (request = get_word()) != 0;) {
@@ -211,6 +213,8 @@ void drive(void) {
             extract(cpu);
         else if (request == INDEX)
             use_index(cpu);
+        else if (request == GALLERY)
+            use_gallery(cpu);
         else
             search(request, cpu);
     }

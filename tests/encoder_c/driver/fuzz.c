@@ -1,6 +1,6 @@
 /* A libFuzzer target for the model reader, which then encodes with whatever it accepts.
  * A model of the pixel front end also extracts, with arguments and pixels from the same bytes.
- * An input with an index's magic goes to fuzz_index.h.
+ * An input with an index's magic goes to fuzz_index.h, and a gallery's to fuzz_gallery.h.
  *
  * It mends each input's size and checksum, which a mutation would otherwise never get past. */
 #include "halfhash_keypoints.h"
@@ -92,9 +92,12 @@ static void encode(const halfhash_model *model, uint32_t cpu, const uint8_t *dat
 
 #include "fuzz_index.h"
 
+#include "fuzz_gallery.h"
+
 static void report(void) {
     printf("%lu batches encoded, %lu keypoints found\n", n_encoded, n_keypoints);
     printf("%lu indexes searched, %lu changed\n", n_searched, n_changed);
+    printf("%lu sightings, %lu galleries changed\n", n_sightings, n_galleries_changed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -112,6 +115,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const uint32_t masks[4] = {0, best, best & HALFHASH_CPU_AVX2, best & ~HALFHASH_CPU_AVX512};
     if (data[3] == 'I')
         fuzz_index(data, size, masks[data[size - 1] / 64]);
+    else if (data[3] == 'G')
+        fuzz_gallery(data, size, masks[data[size - 1] / 64]);
     else if (halfhash_model_open(&model, blob, size) == HALFHASH_OK)
         encode(&model, masks[data[18] % 4], data, size);
     free(blob);

@@ -102,17 +102,24 @@ static size_t word_at(const uint8_t *p) {
     return p[0] | (size_t)p[1] << 8 | (size_t)p[2] << 16 | (size_t)p[3] << 24;
 }
 
-/* The file is all but the 8 choices. Its model, its arrays and its head each have a checksum. */
+/* An index's or a gallery's model, body and head each have a checksum. The body's ends the header,
+ * and the body ends at `end`. */
+static void mend_head(uint8_t *file, size_t at_body_crc, size_t end) {
+    const size_t at_model = at_body_crc + 12,
+                 head_size = end < 12 ? 0 : word_at(file + AT_HEAD_SIZE);
+    if (head_size < at_body_crc + 8 || head_size > end)
+        return;
+    if (head_size >= at_model + 32)
+        mend(file + at_model, head_size - at_model - 4);
+    put_u32(file + at_body_crc, crc32(file + head_size, end - head_size));
+    mend(file, head_size);
+}
+
+/* The file is all but the 8 choices. */
 static void fuzz_index(const uint8_t *data, size_t size, uint32_t cpu) {
-    enum { AT_MODEL = 64 };
-    const size_t file_size = size - 8, head_size = word_at(data + AT_HEAD_SIZE);
+    const size_t file_size = size - 8;
     uint8_t *file = memcpy(malloc(file_size), data, file_size);
-    if (head_size >= AT_BODY_CRC + 8 && head_size <= file_size) {
-        if (head_size >= AT_MODEL + 32)
-            mend(file + AT_MODEL, head_size - AT_MODEL - 4);
-        put_u32(file + AT_BODY_CRC, crc32(file + head_size, file_size - head_size));
-        mend(file, head_size);
-    }
+    mend_head(file, AT_BODY_CRC, file_size);
     const size_t room = halfhash_index_open_size(file, file_size, cpu);
     void *memory = room <= MOST_MEMORY ? malloc(room) : NULL;
     const halfhash_index *index;

@@ -140,19 +140,23 @@ static int call_index(const index_request *request, uint32_t cpu) {
     }
 }
 
+static void get_request(index_request *request) {
+    request->call = get_word(), request->shortfall = get_word();
+    request->a = get_word(), request->b = get_word(), request->c = get_word();
+    request->rows.type = (int)get_word();
+    request->rows.count = get_word(), request->rows.stride = get_word();
+    request->rows.values =
+        get_bytes(request->call == OPEN ? FILE_SLOT : VALUES_SLOT, &request->values_size);
+    const uint32_t has_ids = get_word();
+    request->n_ids = get_word();
+    void *ids = platform_buffer(IDS_SLOT, 8 * request->n_ids, AT_END);
+    platform_read(ids, 8 * request->n_ids);
+    request->ids = has_ids ? ids : NULL;
+}
+
 static void use_index(uint32_t cpu) {
     index_request request;
-    request.call = get_word(), request.shortfall = get_word();
-    request.a = get_word(), request.b = get_word(), request.c = get_word();
-    request.rows.type = (int)get_word();
-    request.rows.count = get_word(), request.rows.stride = get_word();
-    request.rows.values =
-        get_bytes(request.call == OPEN ? FILE_SLOT : VALUES_SLOT, &request.values_size);
-    const uint32_t has_ids = get_word();
-    request.n_ids = get_word();
-    void *ids = platform_buffer(IDS_SLOT, 8 * request.n_ids, AT_END);
-    platform_read(ids, 8 * request.n_ids);
-    request.ids = has_ids ? ids : NULL;
+    get_request(&request);
     put_word((uint32_t)call_index(&request, cpu));
     put_word((uint32_t)halfhash_index_count(current));
 }
