@@ -197,6 +197,13 @@ def test_many_points_that_match_one_are_not_a_sighting(side):
     assert with_any_warning(spot=spot[120:360, 160:480])[0].find(tiles) == []
 
 
+def test_points_on_a_line_are_not_a_sighting():
+    line = GROUND[:240, :320].copy()
+    line[118:122] = picture(0)[120]
+    gallery, _ = with_any_warning(line=line, whole=picture(0))
+    assert gallery.find(shown(line, placed(line, 1.2, 20), GROUND)) == []
+
+
 def test_frames_with_no_picture_give_no_sighting(gallery):
     frames = [GROUND, noise(480, 640), *extremes(120, 160).values()]
     frames += [getattr(skimage.data, name)() for name in PHOTOS]

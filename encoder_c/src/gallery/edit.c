@@ -110,12 +110,13 @@ static bool gallery_has_room(const halfhash_gallery *gallery, size_t n_pictures,
            name_bytes <= gallery->name_capacity - gallery->name_bytes;
 }
 
-/* The number of another picture that shows most of the keypoints just extracted, or SIZE_MAX. */
+/* The number of another picture that surely matches a fifth of the keypoints just extracted, or
+ * SIZE_MAX. */
 static size_t gallery_look_alike(gallery_frame *frame, const halfhash_image *image, size_t own) {
     gallery_recognise(frame, image, GALLERY_VERIFY);
     for (size_t at = 0; at < frame->n_candidates; at++)
         if (frame->candidates[at].picture != own &&
-            4 * frame->candidates[at].inliers > frame->found.count)
+            5 * frame->candidates[at].score > (float)(uint32_t)frame->found.count)
             return frame->candidates[at].picture;
     return SIZE_MAX;
 }
