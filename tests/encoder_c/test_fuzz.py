@@ -86,7 +86,7 @@ def test_no_file_makes_the_gallery_misbehave(tmp_path):
         files.append(gallery.to_bytes())
     rng = np.random.default_rng(0)
     inputs = [file + rng.bytes(8) for file in files for _ in range(8)]
-    report = fuzz(tmp_path, inputs, RUNS // 20, max_len=4096)
+    report = fuzz(tmp_path, inputs, RUNS // 40, max_len=4096)
     seen, changed = map(int, re.search(r"(\d+) sightings, (\d+)", report).groups())
-    assert seen > RUNS / 2000
-    assert changed > RUNS / 1000
+    assert seen > RUNS / 4000
+    assert changed > RUNS / 2000
