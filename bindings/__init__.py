@@ -23,6 +23,7 @@ from halfhash.bindings._format.magic import with_article as with_article
 from halfhash.bindings._format.spec import PIXELS as PIXELS
 from halfhash.bindings._format.spec import Spec as Spec
 from halfhash.bindings._gallery import Gallery as Gallery
+from halfhash.bindings._geometry import find_homography as find_homography
 from halfhash.bindings._index import Index as Index
 from halfhash.bindings._keypoints import Keypoints as Keypoints
 from halfhash.bindings._keypoints import extract as extract

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from halfhash.bindings._geometry import find_pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,34 @@ class Sighting:
     corners: NDArray[np.float64]
     homography: NDArray[np.float64]
     size: tuple[int, int]
+
+    def pose(
+        self, camera_matrix: ArrayLike, width: float
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Where the picture is: the camera has its point p at `rotation @ p + translation`.
+
+        The picture's origin is its centre. Its axes, like those of OpenCV's camera, run to the
+        right, down, and away from the viewer, so a picture seen squarely has no rotation.
+
+        Parameters
+        ----------
+        camera_matrix : array of shape (3, 3)
+            `[[fx, 0, cx], [0, fy, cy], [0, 0, 1]]`, in the frame's pixels.
+        width : float
+            The picture's real width, in any unit.
+
+        Returns
+        -------
+        rotation : float64 array of shape (3, 3)
+        translation : float64 array of shape (3,)
+            The picture's centre, in the unit of `width`.
+
+        Examples
+        --------
+        >>> rotation, translation = sighting.pose(camera_matrix, width=0.42)
+        >>> metres_away = np.linalg.norm(translation)
+        """
+        return find_pose(self.homography, self.size, camera_matrix, width)
 
     def __repr__(self) -> str:
         return f"<halfhash.Sighting: {self.name!r} with {self.inliers} inliers>"

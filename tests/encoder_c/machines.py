@@ -35,6 +35,8 @@ REQUESTS = {
     "decode": 6,
     "index": 7,
     "gallery": 8,
+    "homography": 9,
+    "pose": 10,
 }
 
 

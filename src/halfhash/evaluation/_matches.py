@@ -116,7 +116,7 @@ def match_files(
     Examples
     --------
     >>> matches = match_files(halfhash.load("pixels-256"), "a.jpg", "b.jpg")
-    >>> homography, inliers = cv2.findHomography(matches.points_a, matches.points_b, cv2.RANSAC)
+    >>> homography, inliers = halfhash.find_homography(matches.points_a, matches.points_b)
     >>> matches.plot("matches.png")
     """
     check_model(model)

@@ -3,7 +3,7 @@
 #include "halfhash_keypoints.h"
 #include "platform.h"
 
-enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE, INDEX, GALLERY };
+enum { ENCODE = 1, KNN, WITHIN, MATCH, EXTRACT, DECODE, INDEX, GALLERY, HOMOGRAPHY, POSE };
 
 static uint32_t offset;
 
@@ -195,6 +195,7 @@ static void decode(uint32_t cpu) {
     }
 }
 
+#include "geometry_calls.h"
 #include "index_calls.h"
 
 #include "gallery_calls.h"
@@ -215,6 +216,10 @@ void drive(void) {
             use_index(cpu);
         else if (request == GALLERY)
             use_gallery(cpu);
+        else if (request == HOMOGRAPHY)
+            find_homography();
+        else if (request == POSE)
+            find_pose();
         else
             search(request, cpu);
     }
