@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from halfhash import Sighting, find_homography
+from halfhash import Gallery, Sighting, find_homography
+from tests.support.galleries import outline, picture, shown
 from tests.support.geometry import (
     CAMERA,
     PICTURE,
@@ -63,6 +64,18 @@ def test_noisy_matches_give_as_good_a_pose_as_opencv_finds_from_the_points(tilt,
         errors.append([(degrees_between(r, truth), np.linalg.norm(t - centre)) for r, t in poses])
     ours, opencv = np.mean(errors, axis=0)
     assert (ours < 1.15 * opencv).all()
+
+
+@pytest.mark.parametrize("tilt", [0, 15, 35])
+def test_a_picture_found_in_a_frame_has_the_pose_that_it_was_drawn_with(tilt):
+    image, truth, centre = picture(0, *PICTURE), rotation_of(tilt, 60, 20), [0.03, -0.02, 1]
+    gallery = Gallery()
+    gallery.add("poster", image)
+    corners = transform(outline(image), homography_of(truth, centre, WIDTH))
+    (sighting,) = gallery.find(shown(image, corners))
+    rotation, translation = sighting.pose(CAMERA, width=WIDTH)
+    assert degrees_between(rotation, truth) < 1
+    np.testing.assert_allclose(translation, centre, atol=0.005)
 
 
 @pytest.mark.parametrize(
