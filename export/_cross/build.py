@@ -104,6 +104,8 @@ def build(
         half_only = model is not None and is_half_only(model._spec)
         modules = ALL_MODULES if model is None else modules_for(model._spec)
     defines = ["-DHALFHASH_HALF_ONLY"] if half_only else []
+    if gallery is not None and "+mve" in chosen.cpu and float_abi != "soft":
+        defines.append("-DHALFHASH_SMALL")  # It costs no speed, since Helium's kernels do the work.
     if contents and contents.why_not_source:
         warnings.warn(
             f"{contents.why_not_source} Only {BLOB_NAME} holds it, and not the header or the "

@@ -22,6 +22,9 @@ _ZIG_FOLDER = Path(__file__).parent.parent
 # For Cortex-M, Clang unrolls loops whose length it does not know. In the keypoints module that
 # costs 4 KB of flash, and on Cortex-M4 adds instructions too, since many of those loops are short.
 _NO_RUNTIME_UNROLLING = "-mllvm", "-unroll-runtime=false"
+# On Arm, -O2 makes these nearly twice as large, mostly by unrolling and vectorising loops that
+# seldom run. Their kernels are vectorised in the source, and so lose little at -Os.
+_BUILT_FOR_SIZE = "decode", "index", "geometry", "gallery"
 
 
 class CompilerError(OSError):
@@ -47,6 +50,9 @@ class Compiler:
     def compile(self, source: Path, output: Path, *flags: StrPath) -> Path:
         if self.is_zig and self.target.system == "cortex-m" and source.stem == "keypoints":
             flags = *_NO_RUNTIME_UNROLLING, *flags
+        is_arm = self.target.architecture in ("arm", "aarch64")
+        if self.is_zig and is_arm and source.stem in _BUILT_FOR_SIZE:
+            flags = "-Os", *flags
         self.run(*self.object_flags, *flags, "-c", source, "-o", output)
         found = describe(output.read_bytes())
         needed = _FORMATS.get(self.target.system, "ELF"), self.target.architecture
@@ -91,8 +97,9 @@ def find_compiler(target: Target, cc: StrPath | None, float_abi: str | None) -> 
 def _common_flags(target: Target, float_abi: str | None) -> list[str]:
     flags = ["-std=c99", "-O2", "-g0"]
     flags += ["-ffunction-sections", "-fdata-sections", "-fno-stack-protector"]
-    if target.architecture == "arm":
-        # Unwind tables would make the linker ask for a C++ personality routine.
+    if target.architecture in ("arm", "aarch64") and target.system not in ("ios", "macos"):
+        # Nothing throws through the runtime. Unwind tables would take 12 KB on AArch64, and on
+        # 32-bit Arm make the linker ask for a C++ personality routine.
         flags += ["-fno-unwind-tables", "-fno-asynchronous-unwind-tables"]
     if target.system in ("linux", "android"):
         flags.append("-fPIC")

@@ -177,7 +177,9 @@ def test_the_demo_ends_by_finding_its_picture(cli, made, quick_demo):
 
 
 @pytest.mark.slow
-def test_bench_counts_each_stage_of_a_frame_on_a_target(cli):
+def test_bench_counts_each_stage_of_a_frame_on_a_target(cli, monkeypatch):
+    # QEMU logs all that it runs, which takes minutes for the harness's own frame.
+    monkeypatch.setattr("halfhash.export._cross.frame.textured_frame", lambda: picture(0, 120, 90))
     halfhash.Gallery(n_keypoints=100).save("g.hhg")
     printed = cli("bench", "g.hhg", "--target", "cortex-m4", "--json", "--plot", "bars.svg").out
     Path("board.json").write_text(printed)
@@ -186,6 +188,6 @@ def test_bench_counts_each_stage_of_a_frame_on_a_target(cli):
     stages = report.kernels[0].stages
     assert list(stages) == ["extract", "search", "vote", "verify"]
     assert min(stages.values()) > 1000
-    assert stages["extract"] > 320 * 240
+    assert stages["extract"] > 120 * 90
     assert "Verify" in Path("bars.svg").read_text()
-    assert "320 x 240 frame to its sightings among 1 picture," in cli("bench", "board.json").out
+    assert "120 x 90 frame to its sightings among 1 picture," in cli("bench", "board.json").out

@@ -140,7 +140,9 @@ static void index_find(index_finder *finder, size_t n_cells) {
     for (bool scans = false; !scans; n_cells *= 4) {
         scans = 3 * n_cells > 2 * index->shape.n_cells;
         const size_t n_routed = scans ? 0 : index_route(index, &finder->router, n_cells);
-        core_fill_bytes(finder->router.counts, 0, 4 * n_distances);
+        /* By words, since a build for size would not widen a loop of bytes. */
+        for (size_t distance = 0; distance < n_distances; distance++)
+            finder->router.counts[distance] = 0;
         finder->limit = (uint32_t)n_distances;
         finder->n_near = finder->n_listed = finder->best.count = 0;
         if (scans)

@@ -3,6 +3,10 @@
 
 static void keypoints_choose_kernels(keypoints_kernels *kernels, uint32_t cpu) {
     (void)cpu;
+#if defined(CORE_HELIUM) && defined(HALFHASH_SMALL)
+    /* The build runs only where Helium is, and this lets the compiler drop the portable kernels. */
+    cpu |= HALFHASH_CPU_HELIUM;
+#endif
     kernels->to_grey = keypoints_to_grey_portable;
     kernels->filter_columns = keypoints_filter_columns_portable;
     kernels->filter_line = keypoints_filter_line_portable;
