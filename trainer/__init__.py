@@ -16,6 +16,7 @@ from halfhash.trainer._jsd import JSD
 from halfhash.trainer._ksh import KSH
 from halfhash.trainer._lfh import LFH
 from halfhash.trainer._lsh import LSH
+from halfhash.trainer._nsh import NSH
 from halfhash.trainer._random_half import RandomHalf
 from halfhash.trainer._registry import DEFAULT_METHOD as DEFAULT_METHOD
 from halfhash.trainer._registry import METHODS as METHODS
@@ -35,6 +36,7 @@ __all__ = [
     "KSH",
     "LFH",
     "LSH",
+    "NSH",
     "SDH",
     "SH",
     "Autoencoder",

@@ -15,6 +15,7 @@ from halfhash.trainer._jsd import JSD
 from halfhash.trainer._ksh import KSH
 from halfhash.trainer._lfh import LFH
 from halfhash.trainer._lsh import LSH
+from halfhash.trainer._nsh import NSH
 from halfhash.trainer._random_half import RandomHalf
 from halfhash.trainer._sdh import SDH
 from halfhash.trainer._sh import SH
@@ -39,6 +40,7 @@ _FACTORIES: list[Callable[[], Hasher]] = [
     BSH,
     LFH,
     COSDISH,
+    NSH,
     Autoencoder,
 ]
 METHODS = {make()._method: make for make in _FACTORIES}

@@ -18,7 +18,7 @@ from halfhash.trainer._memory import FEWER_BITS, FEWER_ROWS, MemoryEstimate
 
 
 class TwoStep(Hasher):
-    """The base class of BSH, LFH and COSDISH, each of which implements `_latent`.
+    """The base class of BSH, LFH, COSDISH and NSH, each of which implements `_latent`.
 
     The latent columns are thresholded at their means to give `codes_`, and ridge regression onto
     those codes gives the model (equations 29 to 31 of the BSH paper).
