@@ -17,7 +17,8 @@ from halfhash.bindings._format.kinds import SineBits as SineBits
 from halfhash.bindings._format.limits import MAX_BITS as MAX_BITS
 from halfhash.bindings._format.limits import check_bits as check_bits
 from halfhash.bindings._format.limits import check_features as check_features
-from halfhash.bindings._format.limits import check_model_size as check_model_size
+from halfhash.bindings._format.limits import check_weights_size as check_weights_size
+from halfhash.bindings._format.magic import check_replaces_own_kind as check_replaces_own_kind
 from halfhash.bindings._format.magic import kind_of_file as kind_of_file
 from halfhash.bindings._format.magic import with_article as with_article
 from halfhash.bindings._format.spec import PIXELS as PIXELS

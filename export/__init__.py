@@ -21,6 +21,8 @@ if _TYPE_CHECKING:
     from halfhash.export._cross.targets import TARGETS as TARGETS
     from halfhash.export._cross.targets import Target as Target
     from halfhash.export._cross.targets import find_target as find_target
+    from halfhash.export._folders import check_folder as check_folder
+    from halfhash.export._folders import write_folder as write_folder
     from halfhash.export._forms import FORMS as FORMS
     from halfhash.export._forms.amalgamation import amalgamate as amalgamate
     from halfhash.export._write import write
@@ -33,6 +35,7 @@ else:
         "_cross.frame": ["textured_frame", "with_picture_from"],
         "_cross.harness": ["cortex_m_script"],
         "_cross.targets": ["TARGETS", "Target", "find_target"],
+        "_folders": ["check_folder", "write_folder"],
         "_forms": ["FORMS"],
         "_forms.amalgamation": ["amalgamate"],
         "_write": ["write"],

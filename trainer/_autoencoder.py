@@ -9,7 +9,7 @@ from scipy import linalg
 
 from halfhash._progress import task
 from halfhash._threads import map_slices
-from halfhash.bindings import Decoder, Model, Rows, Spec, check_model_size, pack_decoder
+from halfhash.bindings import Decoder, Model, Rows, Spec, check_weights_size, pack_decoder
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 from halfhash.trainer._linalg.hyperplanes import Hyperplanes, Weights
@@ -78,7 +78,9 @@ class Autoencoder(Hasher):
         check_count("n_iter", self.n_iter, minimum=0)
         rows = CentredRows(X[sample_rows(len(X), _MAX_ROWS, rng)], threads)
         linear = Hyperplanes(rows, self.weights, self.n_bits)
-        check_model_size(int(self.n_bits) * rows.n_features * (2 if linear.is_integer else 5))
+        check_weights_size(
+            int(self.n_bits) * rows.n_features * (2 if linear.is_integer else 5), self.n_bits
+        )
         axes = principal_axes(rows, self.n_bits, rng)
         start = itq_directions(rows, axes, self.n_bits, _ITQ_ITERATIONS, rng)
         spec = Spec.of(X.shape[1], linear.bits(start))

@@ -86,7 +86,7 @@ class KSH(Hasher):
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_count("max_rows", self.max_rows, minimum=2)
         check_count("n_iter", self.n_iter, minimum=0)
-        kernel = RBFMap.of(X, self.n_anchors, rng)
+        kernel = RBFMap.of(X, self.n_anchors, rng, self.n_bits)
         labels = Labels.of(X, y, self.n_clusters, rng)
         similarity = SimilaritySample.of(labels, self.max_rows, rng)
         features = kernel.features(X[similarity.rows])

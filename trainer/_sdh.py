@@ -98,7 +98,7 @@ class SDH(Hasher):
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
         check_count("max_rows", self.max_rows, minimum=2)
         check_count("n_iter", self.n_iter)
-        kernel = RBFMap.of(X, self.n_anchors, rng)
+        kernel = RBFMap.of(X, self.n_anchors, rng, self.n_bits)
         labels = Labels.of(X, y, self.n_clusters, rng)
         Y = tag_matrix(labels, len(X))
         labelled_indices = labelled_rows(Y, y)

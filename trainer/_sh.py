@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from halfhash.bindings import Indices, Rows, SineBits, Spec, check_model_size
+from halfhash.bindings import Indices, Rows, SineBits, Spec, check_weights_size
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 from halfhash.trainer._linalg.pca import principal_axes
@@ -34,7 +34,7 @@ class SH(Hasher):
     _method = "sh"
 
     def _learn(self, X: Rows, y: Any, rng: np.random.Generator, threads: int) -> Spec:
-        check_model_size(4 * int(self.n_bits) * (X.shape[1] + 1))
+        check_weights_size(4 * int(self.n_bits) * (X.shape[1] + 1), self.n_bits)
         rows = CentredRows(X, threads)
         axes = principal_axes(rows, self.n_bits, rng) * rows.varies[:, None]
         starts, lengths = _bounding_box(rows, axes)

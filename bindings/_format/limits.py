@@ -27,3 +27,8 @@ def check_model_size(n_bytes: int) -> None:
             f"The model takes {n_bytes >> 20:,} MB and the limit is {MAX_MODEL_BYTES >> 20} MB. "
             "Use fewer bits, features or anchors."
         )
+
+
+def check_weights_size(n_bytes: int, n_bits: int) -> None:
+    """Check before training, with room for the file's header and its record of each bit."""
+    check_model_size(n_bytes + 1024 + 8 * int(n_bits))

@@ -81,7 +81,7 @@ def test_every_prefix_matches_unseen_keypoints_better_than_random_tests():
     assert (np.diff(scores[0]) > 0).all()
 
 
-@pytest.mark.parametrize("method", ["bsh", "cca-itq", "cosdish", "lfh", "sdh"])
+@pytest.mark.parametrize("method", ["bsh", "cca-itq", "cosdish", "lfh", "nsh", "sdh"])
 def test_a_supervised_projection_is_far_above_lsh_on_real_tags(method):
     rows, queries, labels = labelled_data("scene")
     models = (halfhash.train(rows, labels["database_labels"], name, 32) for name in (method, "lsh"))

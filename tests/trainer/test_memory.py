@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import halfhash
-from halfhash.trainer import METHODS, _memory
+from halfhash import _memory
+from halfhash.trainer import METHODS
 from tests.support import run
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings import LinearBits, check_model_size
+from halfhash.bindings import LinearBits, check_weights_size
 from halfhash.trainer._linalg.centred import CentredRows, Floats
 from halfhash.trainer._parameters import check_choice
 
@@ -22,7 +22,9 @@ class Hyperplanes:
         check_choice("weights", weights, Weights)
         self._rows = rows
         self.is_integer = _holds_bytes(rows) if weights == "auto" else weights == "int8"
-        check_model_size(int(n_bits) * (rows.n_features * (1 if self.is_integer else 4) + 4))
+        check_weights_size(
+            int(n_bits) * (rows.n_features * (1 if self.is_integer else 4) + 4), n_bits
+        )
 
     def bits(self, directions: Floats) -> LinearBits:
         """Bit k is `directions[k] @ (x - mean) > 0`. A constant feature gets no weight.

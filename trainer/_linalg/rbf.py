@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
 from halfhash._threads import map_slices
-from halfhash.bindings import KernelBits, Rows
+from halfhash.bindings import KernelBits, Rows, check_weights_size
 from halfhash.trainer._linalg.centred import Floats
 from halfhash.trainer._memory import MemoryEstimate, advice_to_lower
 from halfhash.trainer._parameters import check_count, sample_rows
@@ -29,12 +29,17 @@ class RBFMap:
     mean: Floats  # (anchors,)
 
     @classmethod
-    def of(cls, X: Rows, n_anchors: int, rng: np.random.Generator) -> Self:
-        """At most `n_anchors` distinct random rows. The mean is over at most 10,000 rows."""
+    def of(cls, X: Rows, n_anchors: int, rng: np.random.Generator, n_bits: int = 0) -> Self:
+        """At most `n_anchors` distinct random rows. The mean is over at most 10,000 rows.
+
+        Give `n_bits` if each will use every anchor, so that too large a model is refused now.
+        """
         check_count("n_anchors", n_anchors, minimum=2)
         if n_anchors > _MAX_ANCHORS:
             raise ValueError(f"n_anchors is {n_anchors:,}. Give {_MAX_ANCHORS:,} or fewer.")
         anchors = _distinct_rows(X, n_anchors, rng)
+        if n_bits:
+            check_weights_size(anchors.nbytes + 4 * int(n_bits) * (len(anchors) + 1), n_bits)
         gamma = _gamma(anchors)
         sample = X[sample_rows(len(X), _ROWS_FOR_MEAN, rng)]
         return cls(anchors, gamma, _rbf(sample, anchors, gamma).mean(axis=0))

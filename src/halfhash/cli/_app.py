@@ -1,8 +1,10 @@
 """The entry point: it registers the commands, and prints warnings and errors."""
 
+import os
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -73,6 +75,10 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
+    # Python gives None for a closed stream. This also keeps its number from an output file.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     with unwind_on_termination(), warnings.catch_warnings(), shown_by(progress_bars()):
         warnings.showwarning = _show_warning
         try:

@@ -1,15 +1,16 @@
 """The work of `halfhash demo`: match photos, train and time a model, and find a picture."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import euclidean_distances, label_ranking_average_precision_score
 
 from halfhash import export, trainer
-from halfhash._files import StrPath, check_output, make_folder, together
+from halfhash._files import StrPath
 from halfhash.bindings import Model
 from halfhash.cli._demo_gallery import Recognition, find_sample_photo
 from halfhash.cli._demo_photos import PhotoPair, match_sample_photo
@@ -84,10 +85,24 @@ class Search:
         return float(label_ranking_average_precision_score(relevant, -distances))
 
 
-@together()
 def run_demo(folder: StrPath) -> Demo:
-    """Write each of the demo's files into `folder`."""
-    files = _prepare(Path(folder))
+    """Write each of the demo's files into `folder`. It replaces only those of an earlier demo."""
+    if Path(folder).exists() and not Path(folder).is_dir():
+        raise ValueError(f"{folder} is a file, and the demo writes a folder. Give another name.")
+    export.check_folder(Path(folder))
+    with TemporaryDirectory() as scratch:
+        demo = _run(_paths_in(scratch))
+        export.write_folder(
+            folder, {file.name: file.read_bytes() for file in Path(scratch).iterdir()}
+        )
+    return replace(demo, files=_paths_in(folder))
+
+
+def _paths_in(folder: StrPath) -> dict[str, str]:
+    return {form: str(Path(folder, name)) for form, name in _FILE_NAMES.items()}
+
+
+def _run(files: dict[str, str]) -> Demo:
     sample = load_sample()
     is_held_out, is_training = sample.held_out, ~sample.held_out
 
@@ -126,13 +141,3 @@ def run_demo(folder: StrPath) -> Demo:
         photo_pair=match_sample_photo(files["photo_a"], files["photo_b"], files["matches"]),
         recognition=find_sample_photo(files["gallery"], files["frame"], files["found"]),
     )
-
-
-def _prepare(folder: Path) -> dict[str, str]:
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, and the demo writes a folder. Give another name.")
-    make_folder(folder)
-    files = {form: str(folder / name) for form, name in _FILE_NAMES.items()}
-    for path in files.values():
-        check_output(path)
-    return files

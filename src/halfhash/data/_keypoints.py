@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
+from halfhash._memory import check_memory_for_sift
 from halfhash._photos import Image, shrunk_size
 
 # SIFT's scale space takes some 250 bytes a pixel, which is 3 GB for a 12-megapixel photo.
@@ -47,6 +48,7 @@ def shrink_for_sift(image: Image, max_side: int = MAX_SIDE) -> Image:
 
 def detect_sift(image: Image) -> Keypoints:
     """Detect OpenCV's SIFT keypoints, strongest first. A blank image gives none."""
+    check_memory_for_sift(*image.shape)
     found, descriptors = require("cv2").SIFT_create().detectAndCompute(image, None)
     table = np.array([(*k.pt, k.angle, k.size, k.response) for k in found]).reshape(-1, 5)
     # OpenCV's descriptors are whole numbers from 0 to 255, held as floats.

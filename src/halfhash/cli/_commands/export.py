@@ -7,9 +7,9 @@ import typer
 
 import halfhash
 from halfhash._files import check_output
-from halfhash.bindings import Gallery, Model, load_any
+from halfhash.bindings import Gallery, Model, check_replaces_own_kind, load_any
 from halfhash.cli._arguments import SavedName
-from halfhash.cli._output.console import as_hex, plural, print_written
+from halfhash.cli._output.console import as_hex, is_stdout, plural, print_written
 from halfhash.export import FORMS
 
 _FORMS_HELP = ", ".join(f"{name} ({form.summary})" for name, form in FORMS.items())
@@ -50,6 +50,10 @@ def export(
         what = f"a gallery of {plural(len(saved), 'picture')}"
     else:
         what = f"an index of {plural(len(saved), 'code')}"
+    if to in FORMS and not FORMS[to].is_folder and not is_stdout(output):
+        check_replaces_own_kind(
+            output, "header" if to == "header" else type(saved).__name__.lower()
+        )
     halfhash.export.write(saved, output, to=to, name=name, package=package)
     if FORMS[to].is_folder:
         print_written(output, f"the {to} package of {what}. Its README.md says how to use it")

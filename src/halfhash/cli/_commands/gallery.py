@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from halfhash import Gallery
+from halfhash._files import check_output
 from halfhash._photos import Image
 from halfhash.bindings import MAX_PICTURE_KEYPOINTS, kind_of_file, pixel_model, with_article
 from halfhash.cli._arguments import (
@@ -66,6 +67,7 @@ def gallery(
 ) -> None:
     """Store pictures in a gallery, or add to or remove from one."""
     check_stdout_is_free(as_json, output)
+    check_output(output)
     galleries = _galleries_among(sources)
     start, others = next(iter(galleries), None), galleries[1:]
     if remove and start is None:

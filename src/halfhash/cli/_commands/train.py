@@ -15,8 +15,10 @@ from typer.core import TyperCommand
 
 import halfhash
 from halfhash._files import StrPath, check_output, together
+from halfhash.bindings import check_replaces_own_kind
 from halfhash.cli._arguments import Jobs, Json, check_stdout_is_free, error_context
 from halfhash.cli._output.console import (
+    is_stdout,
     json_fields,
     plural,
     print_json,
@@ -171,6 +173,8 @@ def _check_outputs(output: Path, codes: Path | None, inputs: Sequence[StrPath]) 
     check_output(output, inputs)
     if output.suffix in FORMS["blob"].wrong_suffixes:
         raise ValueError(f"{output} reads as C source. Write a .hhm file, and then export that.")
+    if not is_stdout(output):
+        check_replaces_own_kind(output, "model")
     if codes is None:
         return
     check_codes_output(codes, inputs)

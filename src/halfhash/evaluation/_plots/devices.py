@@ -5,7 +5,7 @@ from typing import Any
 
 from halfhash._files import StrPath
 from halfhash.evaluation._devices.report import INSTRUCTIONS, DeviceReport
-from halfhash.evaluation._plots.figures import check_plot_output, new_figure, save_figure
+from halfhash.evaluation._plots.figures import check_plot_output, drawable, new_figure, save_figure
 
 _BAR_HEIGHT = 0.38
 # For each job: its label, its colour, and its bar's place in a kernel's row.
@@ -51,7 +51,9 @@ def _draw_rows(axes: Any, reports: Sequence[DeviceReport]) -> None:
             bars = axes.barh(places, medians, _BAR_HEIGHT, color=colour, label=label, log=True)
             axes.bar_label(bars, [f"{m:,.{0 if m >= 100 else 1}f}" for m in medians], padding=3)
     names = [f"{r.device}, {k.name}\n{r.n_features} features to {r.n_bits} bits" for r, k in rows]
-    axes.set_yticks(range(len(rows)), names, parse_math=False, fontsize="small")
+    axes.set_yticks(
+        range(len(rows)), list(map(drawable, names)), parse_math=False, fontsize="small"
+    )
     low, high = axes.get_xlim()
     axes.set_xlim(min(1, low), 4 * high)  # room for the bar labels
     label = _label(reports[0].unit, "a row in a batch")
@@ -69,7 +71,9 @@ def _draw_frames(axes: Any, reports: Sequence[DeviceReport]) -> None:
         ends = [end + cost for end, cost in zip(ends, costs, strict=True)]
     axes.bar_label(bars, [f"{end:,.2f}" for end in ends], padding=3)
     names = [f"{r.device}, {kernel.name}\n{r._frame_job}" for r, kernel in rows]
-    axes.set_yticks(range(len(rows)), names, parse_math=False, fontsize="small")
+    axes.set_yticks(
+        range(len(rows)), list(map(drawable, names)), parse_math=False, fontsize="small"
+    )
     axes.set_xlim(0, 1.15 * max(ends))
     axes.set_xlabel(f"millions of {_label(reports[0].unit, 'a frame')}", parse_math=False)
 

@@ -26,6 +26,11 @@ def new_figure(width: float, height: float) -> Any:
     return require("matplotlib.figure").Figure((width, height), dpi=110, layout="constrained")
 
 
+def drawable(name: str) -> str:
+    """A file name that is not UTF-8 holds surrogates, which no font can draw."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def save_figure(figure: Any, path: StrPath) -> None:
     with replacing(path) as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower())

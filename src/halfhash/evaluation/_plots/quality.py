@@ -10,7 +10,7 @@ from halfhash._extras import require
 from halfhash._files import StrPath
 from halfhash._progress import task
 from halfhash.bindings import Model
-from halfhash.evaluation._plots.figures import check_plot_output, new_figure, save_figure
+from halfhash.evaluation._plots.figures import check_plot_output, drawable, new_figure, save_figure
 from halfhash.evaluation._scores.image_pairs import RECALLS
 from halfhash.evaluation._scores.matching import Matching
 from halfhash.evaluation._scores.retrieval import Retrieval
@@ -71,7 +71,7 @@ def plot_quality(
     shown.set_frame_on(False)
     # Set afterwards, or matplotlib would hide "_name" and read "$name$" as mathematics.
     for text, line in zip(shown.get_texts(), legend, strict=True):
-        text.set(text=line.get_label(), parse_math=False)
+        text.set(text=drawable(line.get_label()), parse_math=False)
     save_figure(figure, path)
 
 

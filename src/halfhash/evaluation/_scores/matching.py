@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from halfhash._extras import is_installed, require
 from halfhash._files import StrPath
+from halfhash._memory import check_memory_for_sift
 from halfhash._photos import read_grey
 from halfhash._progress import task
 from halfhash.bindings import Model, check_model, extract, knn, pixel_model
@@ -151,6 +152,7 @@ def _extract_rows(path: Path) -> View:
 def _extract_sift(path: Path) -> View:
     """Detect SIFT at full size, and keep OpenCV's order, which breaks ties in the score."""
     image = read_grey(path)
+    check_memory_for_sift(*image.shape)
     found, rows = require("cv2").SIFT_create(N_KEYPOINTS).detectAndCompute(image, None)
     points = np.array([keypoint.pt for keypoint in found]).reshape(-1, 2)
     return View(points, np.array(rows if found else (), np.uint8).reshape(-1, SIFT_FEATURES))
