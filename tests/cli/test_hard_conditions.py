@@ -8,6 +8,8 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from halfhash._photos import read_photo
+
 
 @pytest.mark.parametrize("closing", [">&-", "2>&-", ">&- 2>&-"])
 def test_a_command_works_with_its_streams_closed(given, tmp_path, closing):
@@ -32,11 +34,11 @@ def test_a_plot_takes_names_that_are_not_utf8(cli, given, tmp_path):
     model, photo, plot = (os.fsdecode(b"caf\xe9" + end) for end in (b".hhm", b".jpg", b".png"))
     given.model.save(tmp_path / model)
     cli("evaluate", model, "--database", "X.npy", "--queries", "X.npy", "--plot", plot)
-    PIL.Image.open(tmp_path / plot).verify()
+    assert read_photo(tmp_path / plot).std() > 0
     noise = np.random.default_rng(0).integers(0, 256, (30, 40), np.uint8)
     PIL.Image.fromarray(noise).resize((200, 150)).save(tmp_path / photo)
     cli("match", "pixels-128", photo, photo, "--plot", plot)
-    assert PIL.Image.open(tmp_path / plot).width >= 400
+    assert read_photo(tmp_path / plot).shape[1] >= 400
 
 
 @pytest.mark.parametrize("method", ["sh", "lsh", "itq"])
