@@ -10,6 +10,7 @@ from halfhash.export._blob import takes_pixels
 
 RUNTIME = Path(encoder_c.__file__).resolve().parent
 HEADERS = sorted(RUNTIME.glob("include/*.h"))
+OS_HEADER = (RUNTIME / "hosted" / "halfhash_os.h").read_text("ascii")
 # Each module is a file of src/. These encode rows and search codes, and these others take pixels.
 ROW_MODULES = "core", "encode", "search"
 PIXEL_MODULES = *ROW_MODULES, "keypoints"

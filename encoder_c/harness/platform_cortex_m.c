@@ -67,7 +67,7 @@ extern uint32_t data_image[], data_start[], data_end[], bss_start[], bss_end[];
 int main(void);
 
 void on_reset(void) {
-#if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
+#if defined(__ARM_FP) || (defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE)
     CPACR |= 0xFu << 20; /* Coprocessors 10 and 11 are the FPU and Helium. */
     __asm__ volatile("dsb\n\tisb" : : : "memory");
 #endif

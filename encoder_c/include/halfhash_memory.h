@@ -12,7 +12,8 @@
 #define HALFHASH_MEMORY_BASE(half_only) 2048
 #define HALFHASH_IF_HALF_TABLES(size) (size)
 #define HALFHASH_IF_PANELS(size) (size)
-#elif !defined(HALFHASH_PORTABLE) && (defined(__ARM_FEATURE_MVE) || defined(__wasm_simd128__))
+#elif !defined(HALFHASH_PORTABLE) &&                                                               \
+    ((defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE) || defined(__wasm_simd128__))
 #define HALFHASH_MEMORY_BASE(half_only) 1024
 #define HALFHASH_IF_HALF_TABLES(size) (size)
 #define HALFHASH_IF_PANELS(size) 0

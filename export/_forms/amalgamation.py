@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from halfhash.bindings import Model
 from halfhash.export._blob import blob_of, is_half_only, memory_expression
 from halfhash.export._forms.names import check_package_name
-from halfhash.export._runtime import joined_header, joined_source, modules_for, with_prefix
+from halfhash.export._runtime import (
+    OS_HEADER,
+    joined_header,
+    joined_source,
+    modules_for,
+    with_prefix,
+)
 from halfhash.export._templates import render
 
 
@@ -32,6 +38,7 @@ def amalgamate(
     source = render(
         "amalgamation/model.c.j2",
         runtime=joined_source(name, modules),
+        os_header=OS_HEADER,
         blob=blob,
         half_only=half_only,
     )

@@ -7,10 +7,9 @@ from halfhash.bindings import Model
 from halfhash.export._blob import takes_pixels
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.amalgamation import amalgamate
-from halfhash.export._runtime import ROW_MODULES, RUNTIME, with_prefix
+from halfhash.export._runtime import OS_HEADER, ROW_MODULES, with_prefix
 from halfhash.export._templates import render
 
-_OS_HEADER = RUNTIME / "hosted" / "halfhash_os.h"
 _DEFAULT_PACKAGE = "halfhash"
 _JAVA_KEYWORDS = (
     "abstract assert boolean break byte case catch char class const continue default do double "
@@ -46,7 +45,7 @@ def write_android(model: Model, path: StrPath, name: str, package: str | None) -
     files = {file: render(f"android/{source}.j2", **values) for file, source in templates.items()}
     # A blob that is loaded at run time may be of any kind. Java has no call that takes pixels.
     native = amalgamate(model, name, every_kind=True, modules=ROW_MODULES)
-    native[f"{name}_os.h"] = with_prefix(_OS_HEADER.read_bytes(), name)
+    native[f"{name}_os.h"] = with_prefix(OS_HEADER.encode(), name)
     native["java-natives.c"] = with_prefix(render("android/java-natives.c"), name)
     write_folder(path, files | {f"src/main/cpp/{file}": text for file, text in native.items()})
 

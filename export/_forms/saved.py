@@ -9,7 +9,7 @@ from halfhash.export._blob import takes_pixels
 from halfhash.export._contents import Contents
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.names import check_package_name
-from halfhash.export._runtime import joined_header, joined_source, with_prefix
+from halfhash.export._runtime import OS_HEADER, joined_header, joined_source, with_prefix
 from halfhash.export._templates import render
 
 
@@ -53,6 +53,7 @@ def amalgamate_saved(contents: Contents, name: str) -> dict[str, bytes]:
     source = render(
         "amalgamation/saved.c.j2",
         runtime=joined_source(name, contents.modules),
+        os_header=OS_HEADER,
         blob=np.frombuffer(blob, np.uint8),
         model_offset=model and blob.index(model.to_bytes()),
         half_only=contents.is_half_only,

@@ -9,6 +9,7 @@ import numpy as np
 from tests.support import program, run
 
 HERE = Path(__file__).parent
+ANDROID_HEADERS = Path("/usr/include/android/nativehelper")
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 BUILDS = {"fast": [], "small": ["-DHALFHASH_SMALL"]}

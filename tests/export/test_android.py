@@ -11,11 +11,10 @@ import pytest
 
 import halfhash
 from halfhash import export
-from tests.export.drivers import STRICT
+from tests.export.drivers import ANDROID_HEADERS, STRICT
 from tests.support import missing, oracle, program, run
 from tests.support.models import DTYPES, MAKERS, byte_rows, half_model, related_codes
 
-ANDROID_HEADERS = Path("/usr/include/android/nativehelper")
 MODELS = {"embedded": halfhash.load("sift-256")} | {k: make(128, 57) for k, make in MAKERS.items()}
 SECOND = half_model(128, 9, seed=1)
 ROWS = {dtype: byte_rows(dtype, 21, 128) for dtype in DTYPES}

@@ -27,6 +27,8 @@ uint32_t halfhash_cpu_features(void) {
 uint32_t halfhash_cpu_features(void) {
 #if defined(CORE_NEON) && defined(__ARM_FEATURE_DOTPROD)
     return HALFHASH_CPU_NEON | HALFHASH_CPU_NEON_DOT;
+#elif defined(CORE_NEON) && defined(HALFHASH_OS_H) /* A package puts halfhash_os.h first. */
+    return halfhash_os_has_dot() ? HALFHASH_CPU_NEON | HALFHASH_CPU_NEON_DOT : HALFHASH_CPU_NEON;
 #elif defined(CORE_NEON)
     return HALFHASH_CPU_NEON;
 #elif defined(CORE_HELIUM)

@@ -2,13 +2,15 @@
 #ifndef HALFHASH_CORE_CPU_H
 #define HALFHASH_CORE_CPU_H
 
+#include "base.h"
+
 /* Vector kernels need GNU target attributes and little-endian lanes. */
-#if defined(__GNUC__) && !defined(HALFHASH_PORTABLE) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-#if defined(__x86_64__)
+#if defined(CORE_GNU) && !defined(HALFHASH_PORTABLE) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if defined(__x86_64__) && !defined(__arm64ec__) /* which is Arm code that claims to be x86 */
 #define CORE_X86
 #elif defined(__ARM_NEON)
 #define CORE_NEON
-#elif defined(__ARM_FEATURE_MVE)
+#elif defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE
 #define CORE_HELIUM
 #elif defined(__wasm_simd128__)
 #define CORE_WASM

@@ -34,6 +34,9 @@ static inline uint32_t core_x86_features(core_x86_report cpu) {
     uint32_t mask = HALFHASH_CPU_AVX2;
     if (cpu.leaf7_1_eax & CORE_X86_AVX_VNNI)
         mask |= HALFHASH_CPU_AVX_VNNI;
+#ifdef __APPLE__ /* macOS starts to save a thread's ZMM registers when it first uses them. */
+    cpu.xcr0 |= CORE_X86_SAVES_ZMM;
+#endif
     if (!core_has_all(cpu.leaf7_ebx, CORE_X86_AVX512_F_DQ_BW_VL) ||
         !core_has_all(cpu.xcr0, CORE_X86_SAVES_ZMM))
         return mask;

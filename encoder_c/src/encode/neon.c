@@ -97,7 +97,7 @@ enum { ENCODE_NEON_PANEL = 2 }; /* of 16 */
 
 #ifdef __aarch64__
 #define DOT(name) name##_sdot
-#define ENCODE_DOT_TARGET
+#define ENCODE_DOT_TARGET SIMD_SDOT
 #define ENCODE_DOT_VECTORS 4
 #define ENCODE_DOT_ROWS 6
 #include "dot_body.h"

@@ -96,7 +96,7 @@ static inline void keypoints_copy(uint8_t *to, const uint8_t *from, size_t count
 
 /* The number of the highest set bit, of a word that is not 0. */
 static inline int keypoints_top_bit(uint32_t word) {
-#ifdef __GNUC__
+#ifdef CORE_GNU
     return (int)(8 * sizeof(long) - 1) - __builtin_clzl(word);
 #else
     int bit = 0;

@@ -2,10 +2,9 @@
 #ifndef HALFHASH_SIMD_AVX2_H
 #define HALFHASH_SIMD_AVX2_H
 
-#include "common.h"
+#include "x86.h"
 
 #ifdef CORE_X86
-#include <immintrin.h>
 
 #define SIMD_AVX2 __attribute__((target("avx2,fma,popcnt")))
 
@@ -115,7 +114,7 @@ SIMD_AVX2 INLINE __m256i simd_add_dots_avx2(__m256i sums, __m256i bytes, __m256i
     return (__m256i)((simd_integers_avx2)sums + (simd_integers_avx2)even + (simd_integers_avx2)odd);
 }
 
-#if __GNUC__ >= 11 || __clang_major__ >= 13
+#if (defined(__GNUC__) && __GNUC__ >= 11) || (defined(__clang__) && __clang_major__ >= 13)
 #define SIMD_AVX_VNNI __attribute__((target("avx2,fma,popcnt,avxvnni")))
 
 SIMD_AVX_VNNI INLINE __m256i simd_add_dots_avx_vnni(__m256i sums, __m256i bytes, __m256i weights) {

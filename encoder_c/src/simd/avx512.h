@@ -2,10 +2,9 @@
 #ifndef HALFHASH_SIMD_AVX512_H
 #define HALFHASH_SIMD_AVX512_H
 
-#include "common.h"
+#include "x86.h"
 
 #ifdef CORE_X86
-#include <immintrin.h>
 
 #define SIMD_AVX512_WITH(subset)                                                                   \
     __attribute__((target("avx2,fma,popcnt,avx512f,avx512bw,avx512dq,avx512vl" subset)))

@@ -15,7 +15,7 @@
 #include "../core/bytes.h"
 #include "../core/cpu.h"
 
-#ifdef __GNUC__
+#ifdef CORE_GNU
 
 /* Callers pass constants, and get a copy of the function made for them. */
 #define INLINE static inline __attribute__((always_inline))

@@ -155,17 +155,26 @@ INLINE uint8x16_t simd_add_neighbours_neon(uint8x16_t a, uint8x16_t b) {
 #endif
 
 #ifdef __aarch64__
-/* In assembly, because compilers disagree on how one function may ask for this extension. */
+/* In assembly, because older compilers offer the intrinsic only if the whole file may use it. */
 #if defined(__ARM_FEATURE_DOTPROD)
-#define SIMD_ALLOW_SDOT ""
+#define SIMD_SDOT
+#define SIMD_SDOT_TEXT "sdot %0.4s, %1.16b, %2.16b"
 #elif defined(__clang__)
-#define SIMD_ALLOW_SDOT ".arch_extension dotprod\n\t"
+#define SIMD_SDOT __attribute__((target("dotprod")))
+#define SIMD_SDOT_TEXT "sdot %0.4s, %1.16b, %2.16b"
 #else
-#define SIMD_ALLOW_SDOT ".arch armv8.2-a+dotprod\n\t"
+/* GNU as may want Armv8.2 for the name, and asking for that would drop whatever else -march gave.
+ * So this is the instruction's encoding, with a symbol for each register's number. */
+#define SIMD_SDOT
+#define SIMD_SDOT_TEXT                                                                             \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31" \
+    "\n.set .Lsdot_v\\n, \\n\n.endr\n"                                                             \
+    ".inst 0x4E809400 | .Lsdot_%0 | (.Lsdot_%1 << 5) | (.Lsdot_%2 << 16)"
 #endif
 
-INLINE uint8x16_t simd_add_dots_sdot(uint8x16_t sums, uint8x16_t bytes, uint8x16_t weights) {
-    __asm__(SIMD_ALLOW_SDOT "sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(bytes), "w"(weights));
+SIMD_SDOT INLINE uint8x16_t simd_add_dots_sdot(uint8x16_t sums, uint8x16_t bytes,
+                                               uint8x16_t weights) {
+    __asm__(SIMD_SDOT_TEXT : "+w"(sums) : "w"(bytes), "w"(weights));
     return sums;
 }
 #endif
