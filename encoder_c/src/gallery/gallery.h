@@ -55,7 +55,7 @@ struct halfhash_gallery {
 };
 
 static inline size_t gallery_array_size(const size_t *lengths, size_t entry_bytes, int array) {
-    const size_t width = array == GALLERY_RECORDS ? GALLERY_RECORD_BYTES
+    const size_t width = array == GALLERY_RECORDS ? (size_t)GALLERY_RECORD_BYTES
                          : array == GALLERY_NAMES ? 1
                                                   : entry_bytes;
     return width * lengths[array];
