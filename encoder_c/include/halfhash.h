@@ -1,7 +1,10 @@
 /* halfhash: feature vectors in, short binary codes out, with the same bits on every device.
  *
- * The runtime allocates nothing and has no global state. The caller owns all memory, and any
- * buffer may have any alignment. Bit k of a code is bit k % 8 of byte k / 8; padding is zero. */
+ * The runtime allocates nothing and has no global state. The caller owns all memory. Models, rows,
+ * codes and working memory may have any alignment. Structures, such as hits, and counts need their
+ * type's. A call that refuses its arguments sets its *count to 0.
+ *
+ * Bit k of a code is bit k % 8 of byte k / 8; padding is zero. */
 #ifndef HALFHASH_H
 #define HALFHASH_H
 

@@ -51,6 +51,15 @@ def test_the_two_nearest_by_table_match_the_definition(name):
     assert runner(MACHINES[name])(requests) == expected
 
 
+def test_many_queries_that_share_a_few_codes_match_the_definition(machine):
+    rng = np.random.default_rng(0)
+    b = rng.integers(0, 256, (9, 8), np.uint8)
+    a = b[rng.integers(9, size=150)] ^ np.packbits(rng.random((150, 64)) < 0.05, axis=1)
+    requests = [Search("match", a, b, len(a), ratio, EVERYTHING, True) for ratio in (0, 100, 800)]
+    expected = [oracle.match(a, b, ratio, EVERYTHING, True) for ratio in (0, 100, 800)]
+    assert machine(requests) == [Found(0, len(hits), hits) for hits in expected]
+
+
 def test_within_reports_the_room_that_it_needs_and_stays_inside_its_own(machine):
     a, b = related_codes(40, 50, 8)
     needed = len(oracle.within(a, b, 20))

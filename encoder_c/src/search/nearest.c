@@ -176,6 +176,8 @@ int halfhash_within(const uint8_t *queries, size_t n_queries, const uint8_t *dat
                     size_t capacity, size_t *count, uint32_t cpu) {
     const search_codes asked = {queries, n_queries, n_bytes},
                        known = {database, n_database, n_bytes};
+    if (count)
+        *count = 0;
     if (!search_is_valid(&asked) || !search_is_valid(&known) || !count || (capacity && !hits))
         return HALFHASH_ERROR_ARGUMENT;
     search_collector out = {hits, 0, 0, 0, capacity};
@@ -202,12 +204,34 @@ static bool search_passes(const halfhash_hit *two_nearest, const halfhash_rules 
             1000 * d1 < rules->ratio_per_mille * d2);
 }
 
+/* Exchanges each hit's query and index, and sorts the hits. */
+static void search_reverse_hits(halfhash_hit *hits, size_t count) {
+    for (size_t at = 0; at < count; at++)
+        search_set_hit(&hits[at], hits[at].index, hits[at].query, hits[at].distance);
+    search_make_heap(hits, count);
+    search_sort_heap(hits, count);
+}
+
+/* Of the matches that share a database code, only the nearest can be mutual. */
+static size_t search_keep_one_per_code(halfhash_hit *hits, size_t count) {
+    size_t kept = 0;
+    search_reverse_hits(hits, count);
+    for (size_t at = 0; at < count; at++)
+        if (!kept || hits[at].query != hits[kept - 1].query)
+            search_copy_hit(&hits[kept++], &hits[at]);
+    search_reverse_hits(hits, kept);
+    return kept;
+}
+
 /* Searches back from the matches that are left, which needs no table of every code's nearest. */
 static size_t search_keep_mutual(const search_codes *queries, const search_codes *database,
                                  halfhash_hit *hits, size_t count, uint32_t cpu) {
     size_t kept = 0;
     search_group group;
     halfhash_hit back[SEARCH_GROUP];
+    /* With no more matches than codes, the search back costs no more than the search forward. */
+    if (count > database->count)
+        count = search_keep_one_per_code(hits, count);
     for (size_t first = 0; first < count; first += SEARCH_GROUP) {
         group.count = core_min_size(SEARCH_GROUP, count - first);
         for (size_t lane = 0; lane < group.count; lane++)
@@ -228,6 +252,8 @@ int halfhash_match(const uint8_t *queries, size_t n_queries, const uint8_t *data
     const search_codes asked = {queries, n_queries, n_bytes},
                        known = {database, n_database, n_bytes};
     rules = rules ? rules : &usual;
+    if (count)
+        *count = 0;
     if (!search_is_valid(&asked) || !search_is_valid(&known) || !count || (n_queries && !hits) ||
         rules->ratio_per_mille > 1000)
         return HALFHASH_ERROR_ARGUMENT;
