@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from halfhash.bindings._arrays import as_plain
 from halfhash.bindings._native.encoder import RUNTIME_TYPES, Rows, sampled_magnitude
 
 _TYPE_SET = frozenset(RUNTIME_TYPES)
@@ -45,6 +46,7 @@ def _as_numbers(values: ArrayLike) -> Rows:
         raise TypeError("Sparse features are not supported. Pass X.toarray().")
     if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
         raise ValueError("The features have masked values. Drop their rows or fill them in.")
+    values = as_plain(values)
     try:
         rows = np.asarray(values)
         if rows.dtype == object:

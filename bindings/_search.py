@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._threads import map_slices, thread_count
+from halfhash.bindings._arrays import as_plain
 from halfhash.bindings._native.encoder import Codes, check_status
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._native.runtime import ffi, lib
@@ -30,8 +31,9 @@ def knn(
 ) -> tuple[Distances, Indices]:
     """The `k` nearest database codes to each query.
 
-    Codes are uint8 arrays of shape (n, n_bytes), and a 1-D array is one code. Large inputs use
-    `n_jobs` threads, by default one for each core.
+    Codes are uint8 arrays of shape (n, n_bytes), and a 1-D array is one code. So is `bytes`, and
+    int8 is taken for bytes minus 128. Large inputs use `n_jobs` threads, by default one for each
+    core.
 
     Returns
     -------
@@ -170,9 +172,9 @@ def match(
 
     hits = _search_in_blocks(search, query_codes, database_codes, n_jobs)
     if mutual:  # Done here, because each native call has seen only a part of `a`.
-        hits = hits[
-            knn(database_codes[hits[:, 1]], query_codes, 1, n_jobs=n_jobs)[1][:, 0] == hits[:, 0]
-        ]
+        targets, target_of_hit = np.unique(hits[:, 1], return_inverse=True)
+        nearest = knn(database_codes[targets], query_codes, 1, n_jobs=n_jobs)[1][:, 0]
+        hits = hits[nearest[target_of_hit] == hits[:, 0]]
     pairs = hits[:, :2].astype(np.int64)
     return (pairs, hits[:, 2].copy()) if return_distances else pairs
 
@@ -219,16 +221,24 @@ def _code_arrays(queries: ArrayLike | None, database: ArrayLike | None) -> tuple
 
 
 def as_codes(values: ArrayLike | None) -> Codes:
-    codes = np.asarray(() if values is None else values)
+    codes = _as_array(() if values is None else as_plain(values))
     if codes.ndim in (1, 2) and not len(codes):
         return np.empty((0, 1), np.uint8)
+    if codes.dtype == np.int8:
+        # sentence-transformers stores each packed byte minus 128.
+        codes = codes.view(np.uint8) ^ np.uint8(128)
     if isinstance(values, list | tuple) and codes.dtype.kind == "i":
         narrowed = codes.astype(np.uint8)
         codes = narrowed if np.array_equal(narrowed, codes) else codes
     if codes.dtype != np.uint8:
+        are_bits = codes.dtype.kind in "biuf" and np.isin(codes[..., None][:64], (0, 1)).all()
+        remedy = (
+            'Pack 0/1 columns with numpy.packbits(bits, 1, bitorder="little").'
+            if are_bits
+            else "Get them from Model.encode, or if each value is a byte, convert them with astype."
+        )
         raise TypeError(
-            f"Codes are packed bytes (uint8), and these are {codes.dtype}. Get them from "
-            'Model.encode, or pack 0/1 columns with numpy.packbits(bits, 1, bitorder="little").'
+            f"Codes are packed bytes (uint8, int8 or bytes), and these are {codes.dtype}. {remedy}"
         )
     if codes.ndim not in (1, 2) or not 1 <= codes.shape[-1] <= _MAX_CODE_BYTES:
         raise ValueError(
@@ -238,6 +248,32 @@ def as_codes(values: ArrayLike | None) -> Codes:
     if len(codes) > _INT32_MAX:
         raise ValueError(f"A search takes up to {_INT32_MAX:,} codes a side. Split them.")
     return np.ascontiguousarray(np.atleast_2d(codes))
+
+
+def _as_array(values: Any) -> NDArray[Any]:
+    """A byte string is one code, whether alone, in a list or in a column."""
+    if isinstance(values, bytes):
+        return np.frombuffer(values, np.uint8)
+    first = values
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    # NumPy's own strings would hide unequal lengths, by padding with zeros.
+    array = np.asarray(values, object if isinstance(first, bytes) else None)
+    # A database cursor gives each code in a tuple of one.
+    column = array[:, 0] if array.shape[1:] == (1,) else array
+    if column.ndim != 1 or not len(column) or column.dtype.kind not in "OS":
+        return array
+    if column.dtype.kind == "S":
+        return np.ascontiguousarray(column).view(np.uint8).reshape(len(column), -1)
+    if not any(isinstance(code, bytes) for code in column):
+        return array
+    for number, code in enumerate(column):
+        if not isinstance(code, bytes) or len(code) != len(column[0]):
+            found = f"has {len(code):,} bytes" if isinstance(code, bytes) else f"is {code!r:.40}"
+            raise ValueError(
+                f"Code {number:,} (counting from 0) {found}. Give byte strings of one length."
+            )
+    return np.frombuffer(b"".join(column), np.uint8).reshape(len(column), len(column[0]))
 
 
 def check_integer(name: str, value: int, minimum: int) -> int:

@@ -18,6 +18,7 @@ from halfhash.bindings import (
     Model,
     Rows,
     Spec,
+    as_plain,
     as_rows,
     bit_balance,
     check_bits,
@@ -79,6 +80,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
         """Set the fitted attributes, and return each bit's fraction of ones."""
         check_bits(self._requested_bits)
         seed, threads = as_seed(self.random_state), thread_count(self.n_jobs)
+        X = as_plain(X)
         self._check_memory(X)
         rows = self._rows(X, reset=True)
         check_features(rows.shape[1])
@@ -101,7 +103,7 @@ class Hasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, A
     def transform(self, X: ArrayLike) -> NDArray[np.uint8]:
         """One 0/1 column for each bit. `model_.encode` gives the same bits packed."""
         check_is_fitted(self, "model_")
-        codes = self.model_.encode(self._rows(X, reset=False), n_jobs=self.n_jobs)
+        codes = self.model_.encode(self._rows(as_plain(X), reset=False), n_jobs=self.n_jobs)
         return np.unpackbits(codes, axis=1, count=self.model_.n_bits, bitorder="little")
 
     @property

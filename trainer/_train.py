@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from halfhash.bindings import PIXELS, Model, check_bits
+from halfhash.bindings import PIXELS, Model, as_plain, check_bits
 from halfhash.trainer._base import Hasher
 from halfhash.trainer._parameters import Seed
 from halfhash.trainer._registry import DEFAULT_METHOD, METHODS
@@ -62,7 +62,7 @@ def fit_model(
         return estimator.fit(X, y).model_
     if extractor != PIXELS:
         raise ValueError(f"extractor is {extractor!r}. Give 'sift', 'pixels', a function or None.")
-    _check_pixel_rows(np.asarray(X))
+    _check_pixel_rows(np.asarray(as_plain(X)))
     return Model._from_spec(replace(estimator.fit(X, y).model_._spec, front_end=PIXELS))
 
 

@@ -75,6 +75,30 @@ def test_within_grows_to_hold_every_pair():
     assert distances.sum() == oracle.distances(A, B).sum()
 
 
+def test_each_code_is_searched_back_from_once(monkeypatch):
+    searched = []
+
+    def knn(queries, *arguments, **options):
+        searched.append(len(queries))
+        return halfhash.knn(queries, *arguments, **options)
+
+    monkeypatch.setattr(_search, "knn", knn)
+    codes = np.random.default_rng(0).integers(0, 256, (20, 16), np.uint8)
+    assert halfhash.match(np.tile(codes, (50, 1)), codes).tolist() == [[i, i] for i in range(20)]
+    assert searched == [20]
+
+
+def test_a_refused_call_counts_no_hits():
+    ffi, lib = _search.ffi, _search.lib
+    no_codes = ffi.NULL, 1, ffi.NULL, 1, 8
+    counts = ffi.new("size_t[]", [7, 7])
+    statuses = [
+        lib.halfhash_match(*no_codes, ffi.NULL, ffi.NULL, counts, 0),
+        lib.halfhash_within(*no_codes, 3, ffi.NULL, 0, counts + 1, 0),
+    ]
+    assert (statuses, list(counts)) == ([lib.HALFHASH_ERROR_ARGUMENT] * 2, [0, 0])
+
+
 def test_the_distance_matrix_is_never_held():
     a, b = np.random.default_rng(0).integers(0, 256, (2, 8_000, 8), np.uint8)
     tracemalloc.start()

@@ -60,7 +60,8 @@ def write_codes(
             return encode_into(path, model, rows, n_jobs)
     check_codes_output(path, _mapped_files(X))
     # A DataFrame has a shape and no dtype.
-    is_array = isinstance(getattr(X, "dtype", None), np.dtype) and not hasattr(X, "toarray")
+    dtype = getattr(X, "dtype", None)
+    is_array = isinstance(dtype, np.dtype) and not dtype.hasobject and not hasattr(X, "toarray")
     return encode_into(path, model, X if is_array else model._rows(X), n_jobs)
 
 

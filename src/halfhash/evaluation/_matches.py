@@ -10,13 +10,18 @@ from numpy.typing import NDArray
 
 from halfhash._files import StrPath, check_output, replacing
 from halfhash._photos import Image, read_grey, read_photo, shrink
-from halfhash.bindings import Model, check_model, extract, match
+from halfhash.bindings import Model, as_codes, check_model, extract, match
 from halfhash.data import MAX_SIDE, READERS, detect_sift, read, shrink_for_sift, split_key
 from halfhash.evaluation._plots.figures import check_picture_output
 from halfhash.evaluation._plots.photos import Panel, draw_matches
 from halfhash.evaluation._scores.matching import N_KEYPOINTS, check_takes_photos
 
 Points = NDArray[np.float64]
+
+_HEX_SUFFIXES = (".hex", ".hex.gz")
+# OpenCV's SIFT doubles the image about its corner, and halves coordinates about the first pixel's
+# centre, which moves them right and down. Its option to avoid that would change the descriptors.
+_SIFT_OFFSET = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +113,8 @@ def match_files(
     """Encode and match two photos, or two files that `halfhash.data.read` reads.
 
     A pixel model takes a photo at full size. For any other, OpenCV's SIFT is extracted once the
-    photo is shrunk to 1,024 pixels on its longer side. A blank photo gives no matches.
+    photo is shrunk to 1,024 pixels on its longer side. A blank photo gives no matches. A file of
+    the model's codes is matched as it is.
 
     `n_keypoints` keeps each photo's strongest. The default is 2,000 for a pixel model, and all of
     SIFT's. The other options are those of `halfhash.match`.
@@ -156,6 +162,8 @@ def _encode_file(model: Model, source: StrPath, n_keypoints: int | None) -> _Sid
     # `read` has the right error message for a folder or a missing file.
     if file.suffix.lower() in READERS or file.is_dir() or not file.exists():
         rows = read(source)
+        if _are_codes(model, rows, file):
+            return _Side(as_codes(rows))
         try:
             return _Side(np.atleast_2d(model.encode(rows)))
         except ValueError as error:
@@ -167,8 +175,14 @@ def _encode_file(model: Model, source: StrPath, n_keypoints: int | None) -> _Sid
     check_takes_photos(model)
     keypoints = detect_sift(photo.image)[:n_keypoints]
     # Pixel centres have whole coordinates, so scaling is about the corner at -0.5.
-    points = (keypoints.points + 0.5) * photo.size / photo.image.shape[::-1] - 0.5
+    points = (keypoints.points - _SIFT_OFFSET + 0.5) * photo.size / photo.image.shape[::-1] - 0.5
     return _Side(model.encode(keypoints.descriptors), points, photo)
+
+
+def _are_codes(model: Model, rows: NDArray[Any], file: Path) -> bool:
+    """Bytes that would fit as features too are features, unless their format holds only codes."""
+    fit = rows.dtype in (np.uint8, np.int8) and rows.shape[-1:] == (model.n_bytes,)
+    return fit and (model.n_bytes != model.n_features or file.name.lower().endswith(_HEX_SUFFIXES))
 
 
 def _extract(model: Model, image: Image, n_keypoints: int) -> _Side:

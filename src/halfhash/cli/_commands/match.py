@@ -23,7 +23,7 @@ _SHOWN = 10
 
 def match(
     model_name: ModelName,
-    a: Annotated[str, typer.Argument(metavar="A", help="A photo, or a file of descriptors.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="A photo, or descriptors or codes.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The same, to search in.")],
     ratio: Annotated[
         float,
