@@ -19,6 +19,7 @@ def write(
     name: str | None = None,
     *,
     package: str | None = None,
+    url: str | None = None,
 ) -> None:
     """Export `model` to `path`. A failure leaves existing files as they were.
 
@@ -38,6 +39,8 @@ def write(
         comes from the file's name, so `my-model.h` gives `my_model`. A blob holds no name.
     package : str, optional
         The Java package, for "android" only.
+    url : str, optional
+        The library's web page, for "arduino" only. Arduino's Library Manager needs one.
 
     Examples
     --------
@@ -55,8 +58,10 @@ def write(
         choices = " or ".join(key for key, other in FORMS.items() if other.takes_saved)
         kind = "an index" if isinstance(model, Index) else "a gallery"
         raise ValueError(f"The {to} form holds a model, and not {kind}. Export to {choices}.")
-    if package is not None and not form.takes_package:
+    if package is not None and form.option != "package":
         raise ValueError(f"Only android takes a Java package. Leave it out to export to {to}.")
+    if url is not None and form.option != "url":
+        raise ValueError(f"Only arduino takes a URL. Leave it out to export to {to}.")
     if output.suffix in form.wrong_suffixes and not output.is_dir():
         remedy = "Name a folder" if form.is_folder else "Choose another name or form"
         raise ValueError(f"{path} reads as another kind of file: {to} is {form.summary}. {remedy}.")
@@ -65,7 +70,8 @@ def write(
         (form.module, model) if isinstance(model, Model) else ("saved", contents_of(model))
     )
     writer = getattr(import_module(f"halfhash.export._forms.{module}"), f"write_{to}")
-    writer(held, path, name, *([package] if form.takes_package else []))
+    options = {"package": package, "url": url}
+    writer(held, path, name, *([options[form.option]] if form.option else []))
     if form.rows_only and isinstance(model, Model) and takes_pixels(model._spec):
         warnings.warn(
             f"{form.rows_only} encodes this pixel model's rows, but cannot find keypoints in a "

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from halfhash._extras import require
 from halfhash._files import StrPath
@@ -137,13 +137,21 @@ def _gcc_flags(target: Target) -> list[str]:
 
 def _words_of(cc: StrPath) -> list[str]:
     text = os.fspath(cc)
-    words = [text] if shutil.which(text) else shlex.split(text)
+    words = [text] if shutil.which(text) else _split(text)
     if not words or not shutil.which(words[0]):
         raise CompilerError(
             f"Cannot find the compiler {text!r}. Install it, give its full path, or name no "
             "compiler to use zig, which the 'cross' extra brings."
         )
     return words
+
+
+def _split(command: str) -> list[str]:
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if os.name == "nt" or PureWindowsPath(command.lstrip("\"'")).drive:
+        words.escape = ""  # There, a backslash separates folders.
+    return list(words)
 
 
 def _archiver_of(command: Sequence[str]) -> str:

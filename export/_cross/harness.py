@@ -96,9 +96,10 @@ def _platform(compiler: Compiler, folder: Path) -> tuple[str, list[str]]:
         return "cortex_m", [*compiler.no_libc, "-Wl,--gc-sections", "-T", str(script)]
     if compiler.target.system not in ("linux", "android"):
         return "posix", []
+    pages = ["-Wl,-z,max-page-size=16384"] if compiler.target.system == "android" else []
     if compiler.is_zig:
-        return "linux", [*compiler.no_libc, "-static", "-no-pie"]
-    return "posix", ["-static"]
+        return "linux", [*compiler.no_libc, "-static", "-no-pie", *pages]
+    return "posix", ["-static", *pages]
 
 
 def harness_data(timed: Model | Gallery, ram_bytes: int | None = None) -> bytes:

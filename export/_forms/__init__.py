@@ -10,7 +10,7 @@ class Form(NamedTuple):
     module: str
     is_folder: bool = True
     wrong_suffixes: tuple[str, ...] = (".c", ".h", ".zip", ".aar")  # of another kind of output
-    takes_package: bool = False  # as a fourth argument
+    option: str | None = None  # the keyword of `write` that is its fourth argument
     rows_only: str | None = None  # The part of it, if any, that cannot extract keypoints.
     takes_saved: bool = False  # an index or a gallery, through `write_FORM` of the module `saved`
 
@@ -28,10 +28,13 @@ FORMS = {
     ),
     "c": Form("the runtime and the file, with a CMake target", "packages", takes_saved=True),
     "android": Form(
-        "a Gradle library module", "android", takes_package=True, rows_only="The Java API"
+        "a Gradle library module", "android", option="package", rows_only="The Java API"
     ),
     "swiftpm": Form("a Swift package", "packages"),
     "arduino": Form(
-        "an Arduino or PlatformIO library", "packages", rows_only="On AVR, the library"
+        "an Arduino or PlatformIO library",
+        "packages",
+        option="url",
+        rows_only="On AVR, the library",
     ),
 }

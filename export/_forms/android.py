@@ -17,6 +17,7 @@ _JAVA_KEYWORDS = (
     "interface long native new null package private protected public return short static strictfp "
     "super switch synchronized this throw throws transient true try void volatile while"
 )
+_KOTLIN_KEYWORDS = "as", "fun", "in", "is", "object", "typealias", "typeof", "val", "var", "when"
 
 
 def write_android(model: Model, path: StrPath, name: str, package: str | None) -> None:
@@ -28,6 +29,9 @@ def write_android(model: Model, path: StrPath, name: str, package: str | None) -
         "takes_pixels": takes_pixels(model._spec),
         "name": name,
         "package": package,
+        "kotlin_package": ".".join(
+            f"`{part}`" if part in _KOTLIN_KEYWORDS else part for part in package.split(".")
+        ),
         "class_name": class_name,
         "library": f"halfhash_{name}",
         # JNI joins a name's parts with "_", and so writes a real underscore as "_1".

@@ -1,4 +1,4 @@
-"""The prefix of exported C names. It is the only text of the user's that reaches a template."""
+"""The prefix of exported C names. It reaches the templates as it is, so it is checked here."""
 
 import re
 from pathlib import Path
@@ -21,6 +21,14 @@ _TAKEN = {
     "module private requires textual umbrella use",
 }
 
+# A sketch finds its board's headers first. Case is ignored, as it is on Windows and macOS.
+_TAKEN_ON_ARDUINO = {
+    "a header of Arduino's cores": "client common eeprom esp fs hardwarei2c hardwareserial "
+    "hardwarespi hid interrupts ipaddress pgmspace pins_arduino pluggableusb print printable reset "
+    "ringbuffer sercom server softwareserial spi stream tone uart udp usb usbapi usbcore usbdesc "
+    "variant wcharacter wifi winterrupts wire wiring_private wmath wprogram wstring",
+}
+
 
 def check_name(name: str) -> str:
     if not isinstance(name, str):
@@ -37,7 +45,15 @@ def check_name(name: str) -> str:
 
 
 def check_package_name(name: str) -> None:
-    for owner, names in _TAKEN.items():
+    _refuse_taken(name, _TAKEN)
+
+
+def check_arduino_name(name: str) -> None:
+    _refuse_taken(name, _TAKEN_ON_ARDUINO)
+
+
+def _refuse_taken(name: str, taken: dict[str, str]) -> None:
+    for owner, names in taken.items():
         if name.lower() in names.split():
             raise ValueError(
                 f"The name {name!r} belongs to {owner}. "

@@ -22,6 +22,7 @@ static void report_sensor(void);
 
 #ifdef __AVR__
 #include <avr/interrupt.h>
+#include <avr/pgmspace.h>
 #include <avr/sleep.h>
 
 static int put(char c, FILE *) {
@@ -29,6 +30,8 @@ static int put(char c, FILE *) {
     UDR0 = (uint8_t)c;
     return 0;
 }
+#else
+#define PROGMEM
 #endif
 
 int main() {

@@ -202,3 +202,9 @@ def test_a_package_that_java_cannot_take_is_refused(tmp_path, package):
     with pytest.raises(ValueError, match="The package"):
         export.write(SECOND, tmp_path / "module", to="android", package=package)
     assert not list(tmp_path.iterdir())
+
+
+def test_kotlins_keywords_are_quoted_in_its_import_alone(tmp_path):
+    export.write(SECOND, tmp_path, to="android", name="sift", package="in.co.fun.inner")
+    assert "import `in`.co.`fun`.inner.SiftEncoder\n" in (tmp_path / "README.md").read_text()
+    assert "package in.co.fun.inner;" in next(tmp_path.rglob("*.java")).read_text()

@@ -120,7 +120,7 @@ def test_the_harness_needs_no_c_library_to_find_and_time_the_kernels(
     assert (report["correct"], report["unit"]) == (True, "ns")
     assert [kernel["name"] for kernel in report["kernels"]] == kernels.split()
     assert all(0 < kernel["batch"]["median"] < 1e7 for kernel in report["kernels"])
-    if target == "android-arm64":
+    if target.startswith("android"):
         aligned = re.findall(r"LOAD .* (\w+)\n", text("readelf", "-Wl", harness))
         assert min(int(alignment, 16) for alignment in aligned) >= 16 << 10
 
@@ -159,6 +159,22 @@ def test_a_refusal_says_why_and_writes_nothing(tmp_path, options, message):
     with pytest.raises((ValueError, OSError), match=message):
         export.build(MODEL, tmp_path, **options)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("cc", "program_name"),
+    [
+        (r"C:\LLVM\bin\clang.exe -O3", r"C:\LLVM\bin\clang.exe"),
+        (r'"C:\Program Files\clang.exe" -O3', r"C:\Program Files\clang.exe"),
+        (r"\\nas\tools\clang.exe -O3", r"\\nas\tools\clang.exe"),
+        (r"my\ cc -O3", "my cc"),
+    ],
+)
+def test_a_compilers_windows_path_keeps_its_backslashes(tmp_path, monkeypatch, cc, program_name):
+    (tmp_path / program_name).symlink_to(program("clang"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    command = find_compiler(TARGETS["linux-x86_64"], cc, None).command
+    assert (command[0], command[-1]) == (program_name, "-O3")
 
 
 def test_without_zig_the_extra_is_named(tmp_path, monkeypatch):

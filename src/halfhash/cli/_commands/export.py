@@ -33,6 +33,10 @@ def export(
         str | None,
         typer.Option("--package", metavar="PACKAGE", help="The Java package, for android."),
     ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="The library's web page, for arduino."),
+    ] = None,
     bits: Annotated[
         int | None, typer.Option("--bits", "-b", metavar="N", help="Keep only the first N bits.")
     ] = None,
@@ -54,7 +58,7 @@ def export(
         check_replaces_own_kind(
             output, "header" if to == "header" else type(saved).__name__.lower()
         )
-    halfhash.export.write(saved, output, to=to, name=name, package=package)
+    halfhash.export.write(saved, output, to=to, name=name, package=package, url=url)
     if FORMS[to].is_folder:
         print_written(output, f"the {to} package of {what}. Its README.md says how to use it")
     else:
