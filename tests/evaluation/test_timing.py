@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from halfhash.bindings import available_kernels
+from halfhash.cli._output.timings import print_legend
 from halfhash.evaluation import _baseline, _timing, coding_time
 from halfhash.evaluation._baseline import Projection
 from tests.support.models import half_model, random_rows
@@ -92,3 +93,13 @@ def test_the_projection_computes_every_bit_of_every_row():
     bits = np.unpackbits(projection.encode(rows), axis=1, count=21, bitorder="little")
     is_clear = np.abs(products) > 1e-2
     np.testing.assert_array_equal(bits[is_clear], products[is_clear] > 0)
+
+
+@pytest.mark.parametrize("built_with", ["accelerate", "a BLAS that threadpoolctl does not know"])
+def test_a_blas_that_cannot_be_limited_is_reported(monkeypatch, capsys, built_with):
+    config = {"Build Dependencies": {"blas": {"name": built_with}}}
+    monkeypatch.setattr(np, "show_config", lambda mode: config)
+    if built_with != "accelerate":
+        monkeypatch.setattr(_baseline, "threadpool_info", list)
+    print_legend(coding_time(half_model(8, 8)))
+    assert "cannot be held to one thread" in capsys.readouterr().out

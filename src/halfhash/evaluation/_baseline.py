@@ -41,6 +41,10 @@ class Projection:
 
 def blas_kernel(package: str = "numpy") -> str:
     """The BLAS that an imported package uses, such as "openblas 0.3.31 SkylakeX"."""
+    # threadpoolctl can neither see nor limit Accelerate, and would name another package's BLAS.
+    built_with = np.show_config("dicts")["Build Dependencies"]["blas"]["name"]
+    if package == "numpy" and built_with == "accelerate":
+        return "accelerate"
     loaded = [library for library in threadpool_info() if library["user_api"] == "blas"]
     # A wheel brings its own copy in `PACKAGE.libs` or `PACKAGE/.dylibs`. Other builds share one.
     bundled = [lib for lib in loaded if package in "/".join(Path(lib["filepath"]).parts[-3:-1])]

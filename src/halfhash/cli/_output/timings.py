@@ -110,6 +110,11 @@ def print_legend(timing: "CodingTime") -> None:
     print_line(
         f"The projection is a NumPy product of the same size and packbits. BLAS: {timing.blas}."
     )
+    if timing.blas in ("accelerate", "unknown"):
+        print_line(
+            "That BLAS cannot be held to one thread, so the speed-ups may be wrong.\n"
+            "For fair ones, run this again with VECLIB_MAXIMUM_THREADS=1 and OMP_NUM_THREADS=1."
+        )
     if kernel := timing.faster_blas_kernel:
         print_line(
             "That BLAS kernel is below what this CPU can run, so the speed-ups are overstated.\n"
