@@ -247,8 +247,20 @@ def test_a_cut_file_is_named(tmp_path, suffix, share):
         read_photo(path)
 
 
+@pytest.mark.parametrize("bigtiff", [False, True])
+@pytest.mark.parametrize(
+    ("samples", "words"),
+    [(np.float32(RGB), "3 x 32-bit float"), (np.float16(GREY), "1 x 16-bit float")],
+)
+def test_a_sound_tiff_is_not_called_damaged(tmp_path, samples, words, bigtiff):
+    photometric = "rgb" if samples.ndim == 3 else "minisblack"
+    tifffile.imwrite(tmp_path / "a.tif", samples, bigtiff=bigtiff, photometric=photometric)
+    with pytest.raises(ValueError, match=f"a TIFF that Pillow cannot decode, with {words}"):
+        read_photo(tmp_path / "a.tif")
+
+
 def test_what_is_no_photo_is_refused(tmp_path):
-    with pytest.raises(ValueError, match=r"a\.eps is damaged, or is not an image"):
+    with pytest.raises(ValueError, match=r"a\.eps is not an image in a format .*%!PS"):
         read_photo(save(tmp_path / "a.eps", GREY))
     with pytest.raises(FileNotFoundError):
         read_photo(tmp_path / "typo.png")

@@ -5,6 +5,7 @@ from typing import Any
 
 _EXTRA_OF = {
     "cv2": "vision",
+    "yaml": "vision",
     "matplotlib": "plot",
     "h5py": "hdf5",
     "pillow_heif": "heic",

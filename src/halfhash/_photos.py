@@ -27,10 +27,16 @@ MAX_PIXELS = 250_000_000
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "JPEG2000", "PPM", "QOI", "SUN")
 _HEIC_START = re.compile(rb"....ftyp(hei[cmsx]|hev[cmsx]|mif1|msf1)", re.DOTALL)
 _BITS_TAG = 258
+_COMPRESSION_TAG = 259
 _PHOTOMETRIC_TAG = 262
 _ORIENTATION_TAG = 274
 _PLANAR_TAG = 284
+_SAMPLE_FORMAT_TAG = 339
+# Where the strips or tiles are.
+_DATA_TAGS = frozenset({273, 324})
 _WHITE_IS_ZERO = 0
+_FLOAT = 3
+_BIG_TIFF = 43
 # For each EXIF orientation: whether to mirror, and then how many quarter turns to the left.
 _UPRIGHT = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
 # A drawing lighter than this on average would fade into a white ground.
@@ -38,7 +44,11 @@ _LIGHT_DRAWING = 192
 _PILLOW_SETTINGS = threading.Lock()
 
 
-class _TooLargeError(ValueError):
+class _UnsupportedError(ValueError):
+    """The file may be sound, and halfhash does not decode it."""
+
+
+class _TooLargeError(_UnsupportedError):
     def __init__(self, name: object, size: str) -> None:
         limit = f"{MAX_PIXELS // 10**6} megapixels"
         super().__init__(f"{name} has {size} pixels, and the limit is {limit}. Scale it down.")
@@ -139,7 +149,7 @@ def _errors_named(name: object) -> Iterator[None]:
 
     try:
         yield
-    except (_TooLargeError, MissingExtraError, MemoryError):
+    except (_UnsupportedError, MissingExtraError, MemoryError):
         raise
     except PIL.Image.DecompressionBombError:
         raise _TooLargeError(name, f"over {2 * MAX_PIXELS:,}") from None
@@ -181,6 +191,7 @@ def _open(file: IO[bytes], name: object) -> "PIL.Image.Image":
     except PIL.UnidentifiedImageError:
         file.seek(0)
         if not _HEIC_START.match(file.read(12)):
+            _refuse_if_unsupported(file, name)
             raise
     try:
         plugin = require("pillow_heif")
@@ -190,6 +201,34 @@ def _open(file: IO[bytes], name: object) -> "PIL.Image.Image":
     # Registering the plug-in would change Pillow for the rest of the program.
     image: PIL.Image.Image = plugin.HeifImageFile(file)
     return image
+
+
+def _refuse_if_unsupported(file: IO[bytes], name: object) -> None:
+    """Pillow raises one error for a damaged header and for a kind of file that it lacks."""
+    import PIL.Image
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+    file.seek(0)
+    start = file.read(16)
+    tests: dict[str, Any] = {f: PIL.Image.OPEN[f][1] for f in _FORMATS if f in PIL.Image.OPEN}
+    if len(start) == 16 and not any(accepts(start) for accepts in tests.values()):
+        raise _UnsupportedError(
+            f"{name} is not an image in a format that halfhash reads: it starts with "
+            f"{start[:8]!r}. If it is a photo, save it as JPEG or PNG."
+        )
+    if not tests["TIFF"](start):
+        return
+    tags = ImageFileDirectory_v2(start if start[2] == _BIG_TIFF else start[:8])
+    file.seek(tags.next)
+    with _own_limit():
+        tags.load(file)
+    if _BITS_TAG in tags and not _DATA_TAGS.isdisjoint(tags):
+        kind = "float" if _FLOAT in tags.get(_SAMPLE_FORMAT_TAG, ()) else "integer"
+        raise _UnsupportedError(
+            f"{name} is a TIFF that Pillow cannot decode, with {len(tags[_BITS_TAG])} x "
+            f"{tags[_BITS_TAG][0]}-bit {kind} samples and compression "
+            f"{tags.get(_COMPRESSION_TAG, 1)}. Save it as PNG, of 8 or 16 bits."
+        )
 
 
 def _load(image: Any) -> None:
@@ -281,7 +320,10 @@ def _low_bytes(image: Any, name: object) -> Image | None:
         # libtiff's planes come in one byte order only, so the high bytes must do.
         _load(image)
         if 0 < np.array(image)[..., :3].max() < 16:
-            raise ValueError("its planes are compressed, and use at most 12 of their 16 bits")
+            raise _UnsupportedError(
+                f"{name} has compressed planes that use at most 12 of their 16 bits, and Pillow "
+                "gives only their high bytes. Save it as PNG, or without compression."
+            )
         return None
     if not re.fullmatch(r"(RGB[AX]?|LA|[RGBA]);16[BLN]", _layout(image.tile[0])):
         return None

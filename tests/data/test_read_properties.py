@@ -73,8 +73,11 @@ def test_lowes_keys_that_are_accepted_say_what_was_read(tmp_path, rows, edits):
     found = outcome(tmp_path / "a.key", content)
     if found is not None:
         n_rows, length, *numbers = map(float, content.removeprefix(b"\xef\xbb\xbf").split())
+        skip = 4
+        if len(numbers) != n_rows * (length + 4):  # The edits made it a file of Oxford's.
+            length, n_rows, skip = n_rows, length, 5
         assert found.shape == (n_rows, length)
-        assert list(found.flat) == [x for i, x in enumerate(numbers) if i % (length + 4) >= 4]
+        assert list(found.flat) == [x for i, x in enumerate(numbers) if i % (length + skip) >= skip]
 
 
 @given(MATRICES, EDITS, OVERWRITES)

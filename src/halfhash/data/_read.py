@@ -10,7 +10,18 @@ from typing import Any
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath
-from halfhash.data._formats import colmap, hdf5, hex_lines, image, lowe, matlab, npy, opencv, vecs
+from halfhash.data._formats import (
+    big_ann,
+    colmap,
+    hdf5,
+    hex_lines,
+    image,
+    keypoint_text,
+    matlab,
+    npy,
+    opencv,
+    vecs,
+)
 from halfhash.data._formats.arrays import Rows, split_key
 from halfhash.data._formats.errors import errors_with_filename
 from halfhash.data._formats.table import reader as table
@@ -36,12 +47,12 @@ READERS: dict[str, Callable[[Path, str | None], NDArray[Any]]] = {
     ".fvecs": vecs.read,
     ".bvecs": vecs.read,
     ".ivecs": vecs.read,
+    **dict.fromkeys(big_ann.TYPES, big_ann.read),
     ".hex": hex_lines.read,
     **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
     **dict.fromkeys(_OPENERS, _read_whole),
     **dict.fromkeys(colmap.COLMAP_SUFFIXES, colmap.read),
-    ".sift": lowe.read,
-    ".key": lowe.read,
+    **dict.fromkeys(keypoint_text.SUFFIXES, keypoint_text.read),
     **dict.fromkeys((*opencv.SUFFIXES, ".gz"), opencv.read),
 }
 
@@ -49,7 +60,7 @@ READERS: dict[str, Callable[[Path, str | None], NDArray[Any]]] = {
 def read(path: StrPath, key: str | None = None) -> NDArray[Any]:
     """Read an array of features or labels, in the shape and type that the file gives it.
 
-    The extension names the format: NumPy, vecs, CSV, MATLAB, HDF5, a COLMAP database, Lowe's keys,
+    The extension names the format: NumPy, vecs, CSV, MATLAB, HDF5, a COLMAP database, keypoints,
     OpenCV's FileStorage, or an image, which gives its SIFT descriptors. Where a file holds
     several arrays, name one with `key`, or write the path as "FILE:KEY". Nothing is ever
     unpickled. The .npy and vecs files are memory-mapped, so the result is read-only and may be
@@ -99,4 +110,6 @@ def _reader_of(file: Path) -> Callable[[Path, str | None], NDArray[Any]]:
         raise ValueError(f"its extension is not one of {', '.join(readers)}. Convert it to one.")
     if not file.stat().st_size:
         raise ValueError("it is empty. Write or copy it again.")
+    if keypoint_text.holds_keypoints(file):
+        return keypoint_text.read
     return readers[file.suffix.lower()]

@@ -2,8 +2,11 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,6 +32,40 @@ class Rows:
     @classmethod
     def of(cls, array: NDArray[Any]) -> Self:
         return cls(array.shape, array.dtype, lambda rows: array[rows] if array.ndim else array)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> Self:
+        """Matrices of one width, one after another. A slice must have a step of one."""
+        starts = [0, *accumulate(map(len, parts))]
+        dtype = np.result_type(*{part.dtype for part in parts})
+
+        def fetch(rows: slice) -> NDArray[Any]:
+            start, stop, _ = rows.indices(starts[-1])
+            block = np.empty((max(stop - start, 0), *parts[0].shape[1:]), dtype)
+            for i in range(bisect_right(starts, start) - 1, bisect_left(starts, stop)):
+                low, high = max(start, starts[i]), min(stop, starts[i + 1])
+                block[low - start : high - start] = parts[i][low - starts[i] : high - starts[i]]
+            return block
+
+        return cls((starts[-1], *parts[0].shape[1:]), dtype, fetch)
+
+    def in_bands(self, height: int) -> "Rows":
+        """Fetch `height` rows at a time and keep the latest, for a file that stores them so."""
+        held: dict[int, NDArray[Any]] = {}
+
+        def fetch(start: int, rows: slice) -> NDArray[Any]:
+            if start not in held:
+                held.clear()
+                held[start] = self[start : start + height]
+            return held[start][rows]
+
+        bands = Rows.joined(
+            [
+                Rows((min(height, len(self) - at), *self.shape[1:]), self.dtype, partial(fetch, at))
+                for at in range(0, len(self), height)
+            ]
+        )
+        return replace(self, fetch=lambda rows: (self if rows == slice(None) else bands)[rows])
 
     def __len__(self) -> int:
         return self.shape[0] if self.shape else 1

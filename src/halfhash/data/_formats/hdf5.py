@@ -1,4 +1,4 @@
-"""HDF5, as FLANN, ann-benchmarks and h5py write it. A key is a dataset's path in the file."""
+"""HDF5, as FLANN, ann-benchmarks, hloc and h5py write it. A key is a dataset's path."""
 
 import math
 import warnings
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
+from halfhash.data._formats import hloc
 from halfhash.data._formats.arrays import Entry, Rows, open_entry
 from halfhash.data._formats.errors import check_plausible_size, translate_errors
 
@@ -43,7 +44,7 @@ def members(group: Any) -> dict[str, Any]:
     return {name: group[name] for name in group if isinstance(group.get(name, getlink=True), hard)}
 
 
-def dataset_rows(dataset: Any) -> Rows:
+def dataset_rows(dataset: Any, *, transposed: bool = False) -> Rows:
     h5py = require("h5py")
     if dataset.external or dataset.is_virtual:
         raise ValueError(
@@ -63,13 +64,22 @@ def dataset_rows(dataset: Any) -> Rows:
     _check_filters(dataset)
     if is_text:
         check_plausible_size((*dataset.shape, dataset.dtype.itemsize), n_bytes)
-        return Rows.of(np.array(dataset.asstr("utf-8")[()], str))
+        text = np.array(dataset.asstr("utf-8")[()], str)
+        return Rows.of(text.T if transposed else text)
 
     def fetch(rows: slice) -> NDArray[Any]:
         with translate_h5py_errors():
+            if transposed:
+                return np.asarray(dataset[..., rows]).T
             return np.asarray(dataset[rows if dataset.ndim else ()])
 
-    return Rows(dataset.shape, dataset.dtype, fetch)
+    rows = Rows(dataset.shape[::-1] if transposed else dataset.shape, dataset.dtype, fetch)
+    if dataset.size and dataset.chunks and dataset.id.get_create_plist().get_nfilters():
+        # Chunks side by side that outgrow the cache would be decompressed again for every slice.
+        height = dataset.chunks[-1 if transposed else 0]
+        if 2 * height * math.prod(rows.shape[1:]) * rows.dtype.itemsize > _CHUNK_CACHE_BYTES:
+            return rows.in_bands(height)
+    return rows
 
 
 def _check_filters(dataset: Any) -> None:
@@ -82,12 +92,12 @@ def _check_filters(dataset: Any) -> None:
             )
 
 
-def _rows_with_chunk_warning(dataset: Any) -> Rows:
+def _rows_with_chunk_warning(dataset: Any, transposed: bool) -> Rows:
     """Warn of unwritten chunks. They are no error, since a sparse matrix may omit them."""
-    rows = dataset_rows(dataset)
+    rows = dataset_rows(dataset, transposed=transposed)
     if dataset.chunks:
         needed = math.prod(
-            -(-n // step) for n, step in zip(rows.shape, dataset.chunks, strict=True)
+            -(-n // step) for n, step in zip(dataset.shape, dataset.chunks, strict=True)
         )
         if missing := needed - dataset.id.get_num_chunks():
             warnings.warn(
@@ -103,15 +113,29 @@ def open_rows(file: Path, key: str | None) -> Iterator[Rows]:
     if is_matlab(file):
         raise ValueError("it is a MATLAB file, whose arrays lie transposed. Rename it to .mat.")
     dataset_type = require("h5py").Dataset
-    entries = {}
+    datasets = {}
 
-    def add_entry(name: str, node: Any) -> None:
+    def add_dataset(name: str, node: Any) -> None:
         if isinstance(node, dataset_type) and node.shape is not None:
-            entries[str(name)] = Entry(node.shape, partial(_rows_with_chunk_warning, node))
+            datasets[str(name)] = node
 
     with open_file(file) as root:
         with translate_h5py_errors():
             # This follows no soft or external link.
-            root.visititems(add_entry)
-            rows = open_entry(file, key and key.lstrip("/"), entries)
+            root.visititems(add_dataset)
+            rows = _choose(file, key and key.lstrip("/"), datasets)
         yield rows
+
+
+def _choose(file: Path, key: str | None, datasets: dict[str, Any]) -> Rows:
+    images = {name: _entry(datasets[name], True) for name in hloc.descriptors_of(datasets)}
+    if images and key is None:
+        return open_entry(file, key, {"": hloc.joined(images)})
+    if f"{key}/descriptors" in images:
+        key = f"{key}/descriptors"
+    return open_entry(file, key, {name: _entry(d, False) for name, d in datasets.items()} | images)
+
+
+def _entry(dataset: Any, transposed: bool) -> Entry:
+    shape = dataset.shape[::-1] if transposed else dataset.shape
+    return Entry(shape, partial(_rows_with_chunk_warning, dataset, transposed))

@@ -15,8 +15,12 @@ from numpy.typing import NDArray
 from halfhash._extras import require
 from halfhash.data._formats.arrays import Entry, Rows, open_entry
 from halfhash.data._formats.errors import format_shape, translate_errors
+from halfhash.data._formats.opencv_lists import Place, parse_list
 
 SUFFIXES = (".yml", ".yaml", ".xml", ".json")
+
+# OpenCV counts from a list's start to each item. Up to here, a walk takes some milliseconds.
+_MAX_WALKED = 2_000
 
 
 def read(file: Path, key: str | None) -> NDArray[Any]:
@@ -32,23 +36,29 @@ def read(file: Path, key: str | None) -> NDArray[Any]:
             raise OSError("it is not UTF-8 text")
         storage = cv2.FileStorage()
         text = content.decode("utf-8-sig", "replace")
+        if text.lstrip().startswith("["):
+            raise ValueError(
+                "it is a bare list, and this extension is read as OpenCV's FileStorage. "
+                'Put the list in an object, as {"rows": [...]}, or save it as .npy.'
+            )
         if not storage.open(text + "\n", cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY):
             raise OSError("OpenCV finds nothing in it")
-        return open_entry(file, key, _all_entries(storage))[:]
+        return open_entry(file, key, _all_entries(storage, text, key or ""))[:]
 
 
-def _all_entries(storage: Any) -> dict[str, Entry]:
+def _all_entries(storage: Any, text: str, key: str) -> dict[str, Entry]:
     """Walk every root, since each append to a YAML file adds one. Names may repeat."""
     entries: dict[str, Entry] = {}
-    for root in takewhile(lambda node: not node.empty(), map(storage.root, count())):
-        for name, entry in _entries(root, ""):
+    roots = takewhile(lambda node: not node.empty(), map(storage.root, count()))
+    for number, root in enumerate(roots):
+        for name, entry in _entries(root, (number,), text, key):
             twice = f"it has several arrays named {name!r}. Write each under a name of its own."
             entries[name] = Entry.unreadable(twice, entry.shape) if name in entries else entry
     return entries
 
 
-def _entries(node: Any, name: str) -> Iterator[tuple[str, Entry]]:
-    prefix = name and f"{name}/"
+def _entries(node: Any, place: Place, text: str, key: str) -> Iterator[tuple[str, Entry]]:
+    name = "/".join(map(str, place[1:]))
     if node.isMap():
         names = node.keys()
         if {"dt", "data"} <= set(names):
@@ -58,14 +68,17 @@ def _entries(node: Any, name: str) -> Iterator[tuple[str, Entry]]:
             yield name, Entry(shape, partial(_matrix, node, shape))
             return
         for child in names:
-            yield from _entries(node.getNode(child), prefix + child)
+            yield from _entries(node.getNode(child), (*place, child), text, key)
     elif node.isSeq() and node.size():
         if node.at(0).isMap():
-            for number, item in enumerate(_items(node)):
-                yield from _entries(item, f"{prefix}{number}")
+            asked = key.removeprefix(f"{name}/").partition("/")[0]
+            for number in range(node.size()):
+                if number < _MAX_WALKED or str(number) == asked:
+                    yield from _entries(node.at(number), (*place, number), text, key)
         else:
             inner = (node.at(0).size(),) if node.at(0).isSeq() else ()
-            yield name, Entry((node.size(), *inner), partial(_list, node))
+            shape = (node.size(), *inner)
+            yield name, Entry(shape, partial(_list, node, shape, place, text))
 
 
 def _items(node: Any) -> list[Any]:
@@ -86,7 +99,7 @@ def _matrix(node: Any, shape: tuple[int, ...]) -> Rows:
     return Rows.of(node.mat() if present else np.empty(shape, np.float32))
 
 
-def _list(node: Any) -> Rows:
+def _list(node: Any, shape: tuple[int, ...], place: Place, text: str) -> Rows:
     def value(item: Any) -> Any:
         if item.isSeq():
             return [value(inner) for inner in _items(item)]
@@ -97,6 +110,7 @@ def _list(node: Any) -> Rows:
         return int(item.real()) if item.isInt() else item.real()
 
     try:
-        return Rows.of(np.array(value(node)))
+        parsed = np.array(parse_list(text, place) if max(shape) > _MAX_WALKED else [])
+        return Rows.of(parsed if parsed.shape == shape else np.array(value(node)))
     except ValueError:
         raise ValueError("its list has gaps or rows of unequal length. Save a matrix.") from None

@@ -1,4 +1,4 @@
-"""MATLAB's files up to v7, which share the v5 format, through SciPy."""
+"""MATLAB's files up to v7, which share the v5 format, and those of v4, through SciPy."""
 
 import warnings
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from halfhash.data._formats.arrays import Entry
+from halfhash.data._formats.arrays import Entry, Rows
 from halfhash.data._formats.errors import translate_errors
 from halfhash.data._formats.matlab import values
 from halfhash.data._formats.matlab.v5_check import check_structure
@@ -16,8 +16,15 @@ def entries(file: Path) -> values.Entries:
     # Imported here because SciPy would slow the start of every command.
     from scipy.io import loadmat
 
+    with file.open("rb") as stream:
+        # Both binary formats have a zero in their first 128 bytes.
+        if b"\0" not in (start := stream.read(128)) and not start.startswith(b"MATLAB"):
+            raise ValueError(
+                "it is not a binary MATLAB file. If it is text, as from save -ascii, rename it "
+                "to .txt. In Octave, save it with -v7."
+            )
     with (
-        translate_errors("a MATLAB file saved with -v6, -v7 or -v7.3", Exception),
+        translate_errors("a MATLAB file", Exception),
         warnings.catch_warnings(),
     ):
         # SciPy only warns of a variable that it cannot read, and raises errors of any type.
@@ -32,21 +39,21 @@ def entries(file: Path) -> values.Entries:
     )
 
 
+def _dense(sparse: Any) -> Rows:
+    # SciPy returns a matrix of v4 as COO, and a logical one as uint8.
+    sparse = sparse.tocsc()
+    is_logical = sparse.dtype == np.uint8 and sparse.data.max(initial=0) <= 1
+    data = sparse.data.astype(bool) if is_logical else sparse.data
+    return values.sparse(data, sparse.indices, sparse.indptr, sparse.shape)
+
+
 def _entries(value: Any) -> values.Entries:
     from scipy.sparse import issparse
 
     if np.iscomplexobj(value):
         return {"": Entry.unreadable("its array is complex. Save real numbers.", value.shape)}
     if issparse(value):
-        # SciPy returns a logical sparse matrix as uint8.
-        is_logical = value.dtype == np.uint8 and value.data.max(initial=0) <= 1
-        parts = (
-            value.data.astype(bool) if is_logical else value.data,
-            value.indices,
-            value.indptr,
-            value.shape,
-        )
-        return {"": Entry(value.shape, lambda: values.sparse(*parts))}
+        return {"": Entry(value.shape, lambda: _dense(value))}
     if type(value) is not np.ndarray:
         return {} if value is None else values.unsupported("object")
     if value.dtype.names:

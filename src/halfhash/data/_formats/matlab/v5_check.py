@@ -17,11 +17,17 @@ _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _SPARSE_CLASS, _OPAQUE_CLASS = 5, 17
 _PLAIN_CLASSES = range(4, 16)
 _COMPLEX_FLAG = 0x800
+_V4_HEADER_BYTES = 20
+# By the tens of a v4 matrix's type: double, single, int32, int16, uint16 and uint8.
+_V4_VALUE_BYTES = {0: 8, 1: 4, 2: 4, 3: 2, 4: 2, 5: 1}
 
 
 def check_structure(file: Path) -> bool:
     """Raise if the file is malformed. Otherwise return whether it holds complex numbers."""
     content = np.memmap(file, np.uint8, "r").data
+    # A later version starts with text, and v4 with a number below 5,000.
+    if 0 in bytes(content[:4]):
+        return _check_v4(content)
     order = {b"IM": "<", b"MI": ">"}.get(bytes(content[_HEADER_BYTES - 2 : _HEADER_BYTES]))
     if order is None:
         raise ValueError("it has no MATLAB header")
@@ -33,6 +39,22 @@ def check_structure(file: Path) -> bool:
         )
         for part in parts:
             has_complex |= _check_element(*part, order)
+    return has_complex
+
+
+def _check_v4(content: memoryview) -> bool:
+    """Each matrix is five integers, a name and its values."""
+    order = ">" if any(content[2:4]) else "<"
+    has_complex = False
+    while content:
+        kind, rows, columns, is_complex, name_bytes = struct.unpack_from(f"{order}5I", content)
+        if kind >= 2000 or kind // 10 % 100 not in _V4_VALUE_BYTES or is_complex > 1:
+            raise ValueError("it has no MATLAB header")
+        n_values = rows * columns * (1 + is_complex)
+        size = _V4_HEADER_BYTES + name_bytes + n_values * _V4_VALUE_BYTES[kind // 10 % 100]
+        if size > len(content):
+            raise ValueError(f"it is cut short: a part claims {size:,} bytes of {len(content):,}")
+        content, has_complex = content[size:], has_complex or bool(is_complex)
     return has_complex
 
 

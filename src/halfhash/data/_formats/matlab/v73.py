@@ -8,7 +8,7 @@ import numpy as np
 from halfhash._extras import require
 from halfhash.data._formats.arrays import Entry, Rows
 from halfhash.data._formats.errors import check_plausible_size
-from halfhash.data._formats.hdf5 import dataset_rows, members, translate_h5py_errors
+from halfhash.data._formats.hdf5 import dataset_rows, members
 from halfhash.data._formats.matlab import values
 
 
@@ -56,14 +56,9 @@ def _struct(fields: dict[str, Any]) -> values.Entries:
 
 
 def _transposed(dataset: Any, kind: str) -> Rows:
-    stored = dataset_rows(dataset)
+    stored = dataset_rows(dataset, transposed=True)
     dtype = np.dtype(bool) if kind == "logical" else stored.dtype
-
-    def fetch(rows: slice) -> Any:
-        with translate_h5py_errors():
-            return dataset[..., rows].T.astype(dtype, copy=False)
-
-    return Rows(stored.shape[::-1], dtype, fetch)
+    return Rows(stored.shape, dtype, lambda rows: stored[rows].astype(dtype, copy=False))
 
 
 def _sparse(parts: dict[str, Any], shape: tuple[int, int], kind: str) -> Rows:
