@@ -24,9 +24,10 @@ _TAKEN = {
 # A sketch finds its board's headers first. Case is ignored, as it is on Windows and macOS.
 _TAKEN_ON_ARDUINO = {
     "a header of Arduino's cores": "client common eeprom esp fs hardwarei2c hardwareserial "
-    "hardwarespi hid interrupts ipaddress pgmspace pins_arduino pluggableusb print printable reset "
-    "ringbuffer sercom server softwareserial spi stream tone uart udp usb usbapi usbcore usbdesc "
-    "variant wcharacter wifi winterrupts wire wiring_private wmath wprogram wstring",
+    "hardwareserial_private hardwarespi hid interrupts ipaddress pgmspace pins_arduino "
+    "pluggableusb print printable reset ringbuffer sercom server softwareserial spi stream tone "
+    "uart udp usb usbapi usbcore usbdesc variant wcharacter wifi winterrupts wire wiring_private "
+    "wmath wprogram wstring",
 }
 
 
