@@ -140,7 +140,8 @@ def _new_bars() -> "Progress":
     )
 
 
-def _printable(text: str, encoding: str) -> str:
+def _printable(text: str, encoding: str | None) -> str:
     """Escape control codes, and characters that the terminal's encoding lacks."""
     shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    encoding = encoding or "utf-8"  # A StringIO has none.
     return shown.encode(encoding, "backslashreplace").decode(encoding)
