@@ -5,7 +5,7 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo test test-slow lint types bench bench-index bench-gallery image-pair \
+.PHONY: demo test test-slow test-lowest lint types bench bench-index bench-gallery image-pair \
 	reproduce-jsd reproduce-bsh models pixel-models clean
 
 demo: .venv/core.stamp
@@ -17,6 +17,13 @@ test: .venv/dev.stamp
 # Packaging, cross builds and emulated runs.
 test-slow: .venv/dev.stamp
 	$(BIN)/pytest -n auto -m slow
+
+# Only the dependencies are installed. The package is the one that `types` links, as built for .venv.
+test-lowest: .venv/dev.stamp types
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --only-binary :all: \
+		--requirements pyproject.toml --extra vision --extra heic --extra plot --extra hdf5
+	PYTHONPATH=build/types build/lowest/bin/python -P tests/smoke.py
 
 lint: .venv/dev.stamp types
 	$(BIN)/ruff check .
