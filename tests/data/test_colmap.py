@@ -1,12 +1,14 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
 from halfhash.data import read, tracks_from_colmap
+from halfhash.data._formats.colmap import _as_uri
 from tests.support import shared
 
 # Keypoint k of image i has a descriptor filled with 10 i + k.
@@ -71,6 +73,20 @@ def test_matches_that_are_still_in_the_log_are_read(tmp_path):
         assert contents(tmp_path) == before
 
 
+def test_the_old_name_of_the_verified_matches_is_read(tmp_path):
+    path = make(tmp_path / "a.db", "ALTER TABLE two_view_geometries RENAME TO inlier_matches")
+    assert tracks(path) == TRACKS
+
+
+def test_a_windows_share_is_not_given_to_sqlite_as_a_host(tmp_path):
+    assert _as_uri(PureWindowsPath(r"C:\a b\c.db")) == "file:///C:/a%20b/c.db"
+    assert _as_uri(PureWindowsPath(r"\\nas\scans\c.db")) == "file:////nas/scans/c.db"
+    # To Windows this is on a share, and POSIX takes the two slashes for one.
+    share = PureWindowsPath(f"/{make(tmp_path / 'a.db')}")
+    with closing(sqlite3.connect(f"{_as_uri(share)}?mode=ro", uri=True)) as database:
+        assert database.execute("SELECT count(*) FROM descriptors").fetchone() == (5,)
+
+
 def test_the_row_limit_draws_whole_tracks(tmp_path):
     path = make(tmp_path / "a.db")
     drawn = [tracks(path, max_rows=4, random_state=seed) for seed in range(10)]
@@ -89,6 +105,8 @@ def test_the_row_limit_draws_whole_tracks(tmp_path):
         ("ALTER TABLE descriptors ADD type DEFAULT 99", "unknown type 99"),
         ("UPDATE descriptors SET data = NULL", "0 bytes, and need 640"),
         ("UPDATE two_view_geometries SET config = 0", "no verified matches"),
+        ("DROP TABLE two_view_geometries", "no verified matches"),
+        ("ALTER TABLE descriptors RENAME TO keypoints", "no descriptors"),
         ("UPDATE two_view_geometries SET rows = 9", "need 72"),
     ],
 )

@@ -1,12 +1,14 @@
 """COLMAP's SQLite database: https://colmap.github.io/database.html"""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +20,13 @@ from halfhash.data._keypoints import SIFT_FEATURES
 
 COLMAP_SUFFIXES = ".db", ".sqlite", ".sqlite3"
 
-_PAIR_BASE = 2_147_483_647
+PAIR_BASE = 2_147_483_647
+# Early versions of COLMAP call the verified matches inlier_matches.
+_VERIFIED_TABLES = "two_view_geometries", "inlier_matches"
+MATCH_TABLES = "matches", *_VERIFIED_TABLES
+
+_NO_DESCRIPTORS = "it holds no descriptors. Run colmap feature_extractor, then a matcher."
+_PAGES_PER_STEP = 4096
 # TwoViewGeometry's UNDEFINED, DEGENERATE and WATERMARK. All other values are real geometry.
 _UNVERIFIED = (0, 1, 7)
 # FeatureExtractorType. Bytes are SIFT's or UNDEFINED, and floats are ALIKED's or LoMa's.
@@ -37,7 +45,12 @@ class Database:
     """Keypoints are numbered consecutively across images. `spans` gives each image's range."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
         self._query = connection.execute
+        listed = self._query("SELECT name FROM sqlite_master WHERE type = 'table'")
+        self.tables: set[str] = {name for (name,) in listed}
+        if "descriptors" not in self.tables and "keypoints" in self.tables:
+            raise ValueError(_NO_DESCRIPTORS)
         # Older databases hold only SIFT, and have no such column.
         columns = [column[1] for column in self._query("PRAGMA table_info(descriptors)")]
         extractor = "type" if "type" in columns else _SIFT
@@ -49,11 +62,28 @@ class Database:
             kinds.add(tuple(kind))
             start += rows
         self.dtype, self.n_features = _descriptor_type(kinds)
+        self.is_sift = self.dtype == "u1"
 
     def images(self) -> dict[str, int]:
         """The id of each image that has descriptors, by its name."""
         named = self._query("SELECT name, image_id FROM images ORDER BY image_id")
         return {str(name): image for name, image in named if image in self.spans}
+
+    def names(self) -> dict[int, bytes]:
+        """The name of each image that has descriptors, by its id. It need not be UTF-8."""
+        named = self._query("SELECT image_id, CAST(name AS BLOB) FROM images ORDER BY image_id")
+        return {image: name for image, name in named if image in self.spans}
+
+    def has_matches(self) -> bool:
+        tables = self.tables.intersection(MATCH_TABLES)
+        return any(self._query(f"SELECT 1 FROM {table} LIMIT 1").fetchall() for table in tables)
+
+    def copy_to(self, target: sqlite3.Connection) -> None:
+        (n_pages,) = self._query("PRAGMA page_count").fetchone()
+        with task("Copying the database", n_pages) as advance:
+            self._connection.backup(
+                target, pages=_PAGES_PER_STEP, progress=lambda *_: advance(_PAGES_PER_STEP)
+            )
 
     def shape(self, image: int) -> tuple[int, int]:
         return len(self.spans[image]), self.n_features
@@ -65,14 +95,15 @@ class Database:
 
     def verified_matches(self) -> NDArray[np.int64]:
         """Pairs of keypoints, of shape (n, 2)."""
-        verified = f"FROM two_view_geometries WHERE rows > 0 AND config NOT IN {_UNVERIFIED}"
-        (n_pairs,) = self._query(f"SELECT count(*) {verified}").fetchone()
+        table = next((name for name in _VERIFIED_TABLES if name in self.tables), None)
+        verified = f"FROM {table} WHERE rows > 0 AND config NOT IN {_UNVERIFIED}"
+        n_pairs = self._query(f"SELECT count(*) {verified}").fetchone()[0] if table else 0
         if not n_pairs:
             raise ValueError("it holds no verified matches. Run colmap exhaustive_matcher on it.")
         parts = []
         with task("Reading matches", n_pairs) as advance:
             for pair, rows, blob in self._query(f"SELECT pair_id, rows, data {verified}"):
-                images = divmod(pair, _PAIR_BASE)
+                images = divmod(pair, PAIR_BASE)
                 name = f"the matches of images {images[0]} and {images[1]}"
                 matches = _matrix(blob, "<u4", (rows, 2), name)
                 first, second = (self.spans.get(image, range(0)) for image in images)
@@ -86,7 +117,7 @@ class Database:
 def _descriptor_type(kinds: set[tuple[int, int]]) -> tuple[str, int]:
     """Return the dtype and length, given the (extractor, bytes per row) pairs of all images."""
     if not kinds:
-        raise ValueError("it holds no descriptors. Run colmap feature_extractor, then a matcher.")
+        raise ValueError(_NO_DESCRIPTORS)
     if len(kinds) > 1:
         raise ValueError("its images have different kinds of descriptor. Extract one kind.")
     ((extractor, n_bytes),) = kinds
@@ -124,17 +155,28 @@ def read(file: Path, key: str | None) -> NDArray[Any]:
         return np.concatenate([database.descriptors(image) for image in chosen])
 
 
+def pending_logs(file: Path) -> list[Path]:
+    """SQLite's files of changes that the database itself does not yet hold."""
+    logs = (file.with_name(file.name + ending) for ending in ("-wal", "-journal"))
+    return [log for log in logs if log.exists() and log.stat().st_size]
+
+
+def _as_uri(file: PurePath) -> str:
+    """`Path.as_uri` gives a Windows share's server as the host, and SQLite refuses any host."""
+    path = quote(os.fsencode(file.as_posix()), safe="/:")
+    return f"file://{'' if path.startswith('/') else '/'}{path}"
+
+
 @contextmanager
 def _connect_read_only(path: Path) -> Iterator[sqlite3.Connection]:
     """Open an SQLite file without changing it or its folder."""
     file = path.resolve()
     # SQLite's own error would not say why a file cannot be opened.
     path.open("rb").close()
-    logs = [file.with_name(file.name + ending) for ending in ("-wal", "-journal")]
-    logs = [log for log in logs if log.exists() and log.stat().st_size]
+    logs = pending_logs(file)
     if not logs:
         # With mode=ro alone, a database in WAL mode gets -wal and -shm files, which stay.
-        uri = f"{file.as_uri()}?mode=ro&immutable=1"
+        uri = f"{_as_uri(file)}?mode=ro&immutable=1"
         with closing(sqlite3.connect(uri, uri=True)) as database:
             # SQLite would take the missing end of the last page for zeros.
             database.execute("SELECT 1 FROM sqlite_master LIMIT 1")
