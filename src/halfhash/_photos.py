@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +34,7 @@ _PLANAR_TAG = 284
 _SAMPLE_FORMAT_TAG = 339
 # Where the strips or tiles are.
 _DATA_TAGS = frozenset({273, 324})
+_CAMERA_TAGS = 0x8769
 _WHITE_IS_ZERO = 0
 _FLOAT = 3
 _BIG_TIFF = 43
@@ -73,6 +74,23 @@ def read_photo(source: "StrPath | PIL.Image.Image") -> Image:
 
 def read_grey(source: "StrPath | PIL.Image.Image") -> Image:
     return to_grey(read_photo(source))
+
+
+def read_exif(path: StrPath) -> dict[int, Any]:
+    """A photo's main and camera tags, by number. Damaged EXIF gives only an orientation."""
+    with open(path, "rb") as file, _errors_named(path):  # noqa: PTH123
+        image = _open(file, path)
+        with suppress(Exception), _own_limit():
+            exif = image.getexif()
+            return {**exif.get_ifd(_CAMERA_TAGS), **exif}
+        return {_ORIENTATION_TAG: _orientation(image)}
+
+
+def as_stored(upright: Image, exif: dict[int, Any]) -> Image:
+    """Undo the turn that `read_photo` gave a photo with these tags."""
+    mirror, turns = _UPRIGHT.get(exif.get(_ORIENTATION_TAG, 1), (0, 0))
+    pixels = np.rot90(upright, -turns)
+    return np.ascontiguousarray(pixels[:, ::-1] if mirror else pixels)
 
 
 def to_grey(image: Image) -> Image:

@@ -52,6 +52,8 @@ PROMISED = {
     "gallery a.png phone.json -o new.hhg": f"""
         path n_added n_replaced n_removed {GALLERY} {inside("pictures", "name path")}
         {inside("skipped", "path reason")}""",
+    "colmap scene -o new.db": f"""
+        path n_images n_pairs n_matches fingerprint {inside("skipped", "path reason")}""",
     "inspect a.hhg": f"""
         file_bytes checked {GALLERY} {inside("pictures", "name width height n_keypoints")}
         {inside("model", "fingerprint n_bits front_end")}""",

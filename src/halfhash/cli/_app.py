@@ -14,6 +14,7 @@ from halfhash._extras import MissingExtraError
 from halfhash._progress import shown_by
 from halfhash.cli._commands.bench import bench
 from halfhash.cli._commands.build import build
+from halfhash.cli._commands.colmap import colmap
 from halfhash.cli._commands.demo import demo
 from halfhash.cli._commands.encode import encode
 from halfhash.cli._commands.evaluate import evaluate
@@ -45,6 +46,7 @@ app.command()(inspect)
 app.command()(extract)
 app.command()(encode)
 app.command()(match)
+app.command()(colmap)
 app.command()(index)
 app.command()(search)
 app.command()(gallery)

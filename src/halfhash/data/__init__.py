@@ -4,9 +4,21 @@ from halfhash.data._codes import check_codes_output as check_codes_output
 from halfhash.data._codes import encode_into as encode_into
 from halfhash.data._codes import save_codes as save_codes
 from halfhash.data._codes import write_codes
+from halfhash.data._colmap.pairs import Spilled as Spilled
+from halfhash.data._colmap.pairs import match_all_pairs as match_all_pairs
+from halfhash.data._colmap.pairs import spilling as spilling
+from halfhash.data._colmap.photos import describe_photo as describe_photo
+from halfhash.data._colmap.writers import WritePair as WritePair
+from halfhash.data._colmap.writers import check_database_output as check_database_output
+from halfhash.data._colmap.writers import database_copy as database_copy
+from halfhash.data._colmap.writers import database_of_photos as database_of_photos
+from halfhash.data._colmap.writers import match_list as match_list
 from halfhash.data._formats.arrays import Rows as Rows
 from halfhash.data._formats.arrays import split_key as split_key
 from halfhash.data._formats.colmap import COLMAP_SUFFIXES as COLMAP_SUFFIXES
+from halfhash.data._formats.colmap import Database as Database
+from halfhash.data._formats.colmap import open_database as open_database
+from halfhash.data._formats.errors import errors_with_filename as errors_with_filename
 from halfhash.data._formats.image import PHOTO_SUFFIXES as PHOTO_SUFFIXES
 from halfhash.data._ids import read_ids as read_ids
 from halfhash.data._keypoint_files import KEYPOINT_SUFFIXES as KEYPOINT_SUFFIXES

@@ -1,0 +1,1 @@
+"""Match all pairs of a scene's images, and write the matches for COLMAP."""
