@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import tracemalloc
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import combinations
 from pathlib import Path
 
@@ -13,9 +13,11 @@ import numpy as np
 import PIL.Image
 import pycolmap
 import pytest
+from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
 import halfhash
+from halfhash.cli import _app
 from halfhash.data._colmap import pairs
 from tests.support import shared
 from tests.support.models import half_model
@@ -238,20 +240,52 @@ def test_colmap_verifies_a_folder_with_odd_names_and_files(cli):
         assert len(database.read_two_view_geometry(1, 3).inlier_matches) > 100
 
 
-def test_colmap_recovers_the_true_cameras(cli):
+def test_every_long_step_reports_its_progress(cli, monkeypatch):
+    @contextmanager
+    def display(description, total):
+        steps = []
+        yield steps.append
+        shown[description] = total, min(sum(steps), total)
+
+    shown = {}
+    monkeypatch.setattr(_app, "progress_bars", lambda: display)
+    write_features("in.db")
+    cli("colmap", "in.db", "-o", "a.db")
+    n_pages, n_copied = shown.pop("Copying the database")
+    assert n_pages == n_copied > 0
+    assert shown == {"Encoding": (3, 3), "Matching": (3, 3)}
+    for name in "abcd":
+        save_photo(f"{name}.png")
+    cli("colmap", "photos", "-o", "b.db", "-n", 20)
+    assert (shown["Extracting"], shown["Matching"]) == ((4, 4), (6, 6))
+
+
+@pytest.mark.parametrize("source", ["photos", "sift.db"])
+def test_colmap_recovers_the_true_cameras(cli, source):
     scene = shared("data/solid/Herz-Jesus-P8")
     Path("photos").mkdir()
     for photo in sorted(scene.glob("*.png"))[:5]:
         shutil.copy(photo, "photos")
-    cli("colmap", "photos", "-o", "out.db", "-n", 2000, "--single-camera")
+    if source == "sift.db":
+        pycolmap.extract_features(source, "photos", camera_mode=pycolmap.CameraMode.SINGLE)
+    before = contents()
+    flags = ("-n", 2000, "--single-camera") if source == "photos" else ()
+    cli("colmap", source, "-o", "out.db", *flags)
+    assert contents() == before | {Path("out.db"): Path("out.db").read_bytes()}
     pycolmap.geometric_verification("out.db")
     options = {"num_threads": 1, "random_seed": 0}
     (model,) = pycolmap.incremental_mapping("out.db", "photos", "sparse", options).values()
     assert model.num_reg_images() == 5
+    images = list(model.images.values())
+    cameras = [np.loadtxt((scene / image.name).with_suffix(".camera")) for image in images]
     # Each gives the same turn from the model's axes to the true ones.
     turns = [
-        Rotation.from_matrix(np.loadtxt((scene / image.name).with_suffix(".camera"))[3:6]).inv()
+        Rotation.from_matrix(camera[3:6]).inv()
         * Rotation.from_matrix(image.cam_from_world().rotation.matrix())
-        for image in model.images.values()
+        for image, camera in zip(images, cameras, strict=True)
     ]
     assert max(np.degrees((a.inv() * b).magnitude()) for a, b in combinations(turns, 2)) < 2
+    # The model has its own scale.
+    found = pdist([image.projection_center() for image in images])
+    true = pdist([-camera[3:6].T @ camera[6] for camera in cameras])
+    np.testing.assert_allclose(found / found.max(), true / true.max(), atol=0.02)
