@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from halfhash.bindings import Gallery, Index, Model, gallery_memory, index_memory
-from halfhash.export._blob import is_half_only, memory_expression
+from halfhash.export._blob import blob_of, is_half_only, memory_expression
 from halfhash.export._runtime import GALLERY_MODULES, INDEX_MODULES, ROW_MODULES, modules_for
 
 # For a target whose pointers are wider than this machine's.
@@ -39,6 +39,15 @@ class Contents:
             f"The {self.kind} takes {len(self.blob):,} bytes, and C source can hold "
             f"{_MAX_EMBEDDED_BYTES >> 20} MiB."
         )
+
+
+def kind_of(held: Model | Contents) -> str:
+    return "model" if isinstance(held, Model) else held.kind
+
+
+def file_of(held: Model | Contents) -> bytes:
+    """As a device gets it. A model's leaves out the record of its training."""
+    return blob_of(held._spec).tobytes() if isinstance(held, Model) else held.blob
 
 
 def contents_of(saved: Index | Gallery) -> Contents:

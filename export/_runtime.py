@@ -9,7 +9,7 @@ from halfhash.bindings import Spec
 from halfhash.export._blob import takes_pixels
 
 RUNTIME = Path(encoder_c.__file__).resolve().parent
-HEADERS = sorted(RUNTIME.glob("include/*.h"))
+HEADERS = [*sorted(RUNTIME.glob("include/*.h")), RUNTIME / "objects" / "halfhash_objects.h"]
 OS_HEADER = (RUNTIME / "hosted" / "halfhash_os.h").read_text("ascii")
 # Each module is a file of src/. These encode rows and search codes, and these others take pixels.
 ROW_MODULES = "core", "encode", "search"
@@ -17,6 +17,8 @@ PIXEL_MODULES = *ROW_MODULES, "keypoints"
 INDEX_MODULES = "decode", "index"  # These follow either.
 GALLERY_MODULES = *PIXEL_MODULES, *INDEX_MODULES, "geometry", "gallery"
 ALL_MODULES = tuple(sorted(source.stem for source in RUNTIME.glob("src/*.c")))
+# The JavaScript, Swift and Java libraries call "objects", which allocates and so is outside src/.
+LIBRARY_MODULES = *ALL_MODULES, "objects"
 
 _INCLUDE = re.compile(r'^#include "(.+)".*\n', re.MULTILINE)
 # The two switches are the user's to define, and reach every package and header alike.
@@ -29,7 +31,7 @@ def modules_for(spec: Spec) -> tuple[str, ...]:
 
 
 def sources_of(modules: Iterable[str]) -> list[Path]:
-    return [RUNTIME / "src" / f"{module}.c" for module in modules]
+    return [RUNTIME / ("objects" if name == "objects" else "src") / f"{name}.c" for name in modules]
 
 
 def headers_of(modules: Iterable[str]) -> list[Path]:
@@ -48,7 +50,7 @@ def joined_source(name: str, modules: Iterable[str] = ROW_MODULES) -> str:
     text = _inline(sources_of(modules), set(HEADERS))
     # Private names start with their folder's name. In a package named "core", so do public ones.
     word = name.partition("_")[0].lower()
-    if (RUNTIME / "src" / word).is_dir():
+    if word == "objects" or (RUNTIME / "src" / word).is_dir():
         text = re.sub(rf"\b{word}_", f"own_{word}_", text)
         text = re.sub(rf"\b{word.upper()}_", f"OWN_{word.upper()}_", text)
     return text

@@ -66,10 +66,8 @@ def write(
         remedy = "Name a folder" if form.is_folder else "Choose another name or form"
         raise ValueError(f"{path} reads as another kind of file: {to} is {form.summary}. {remedy}.")
     name = name_from_path(path) if name is None else check_name(name)
-    module, held = (
-        (form.module, model) if isinstance(model, Model) else ("saved", contents_of(model))
-    )
-    writer = getattr(import_module(f"halfhash.export._forms.{module}"), f"write_{to}")
+    held = model if isinstance(model, Model) else contents_of(model)
+    writer = getattr(import_module(f"halfhash.export._forms.{form.module}"), f"write_{to}")
     options = {"package": package, "url": url}
     writer(held, path, name, *([options[form.option]] if form.option else []))
     if form.rows_only and isinstance(model, Model) and takes_pixels(model._spec):

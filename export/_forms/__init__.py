@@ -12,7 +12,7 @@ class Form(NamedTuple):
     wrong_suffixes: tuple[str, ...] = (".c", ".h", ".zip", ".aar")  # of another kind of output
     option: str | None = None  # the keyword of `write` that is its fourth argument
     rows_only: str | None = None  # The part of it, if any, that cannot extract keypoints.
-    takes_saved: bool = False  # an index or a gallery, through `write_FORM` of the module `saved`
+    takes_saved: bool = False  # an index or a gallery, which `write_FORM` gets as `Contents`
 
 
 FORMS = {
@@ -26,14 +26,14 @@ FORMS = {
     "blob": Form(
         "the file as the C runtime reads it", "single_files", False, (".c", ".h"), takes_saved=True
     ),
-    "c": Form("the runtime and the file, with a CMake target", "packages", takes_saved=True),
+    "c": Form("the runtime and the file, with a CMake target", "c", takes_saved=True),
     "android": Form(
         "a Gradle library module", "android", option="package", rows_only="The Java API"
     ),
-    "swiftpm": Form("a Swift package", "packages"),
+    "swiftpm": Form("a Swift package", "swiftpm"),
     "arduino": Form(
         "an Arduino or PlatformIO library",
-        "packages",
+        "arduino",
         option="url",
         rows_only="On AVR, the library",
     ),

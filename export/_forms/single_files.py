@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from halfhash._files import StrPath, write_bytes
 from halfhash.bindings import Bits, HalfBits, KernelBits, Model, Spec
-from halfhash.export._blob import blob_of
+from halfhash.export._contents import Contents, file_of
 from halfhash.export._templates import render
 
 INPUT_TYPES = {"u8": "uint8_t", "i8": "int8_t", "i16": "int16_t", "f32": "float"}
@@ -17,8 +17,8 @@ _AVR_ARRAY_BYTES = 2**15 - 1
 _AVR_TABLE_BYTES = 47 << 10
 
 
-def write_blob(model: Model, path: StrPath, name: str) -> None:
-    write_bytes(path, blob_of(model._spec).tobytes())
+def write_blob(held: Model | Contents, path: StrPath, name: str) -> None:
+    write_bytes(path, file_of(held))
 
 
 def write_header(model: Model, path: StrPath, name: str) -> None:
