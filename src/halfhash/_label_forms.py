@@ -1,11 +1,14 @@
 """Validate class labels and tag matrices, in the same way for training and for scoring."""
 
+import re
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+
+_PADDED_NUMBER = re.compile(r"^(?:\+|(-))?0*([0-9]+)(?:[.,]0*)?$")
 
 
 def as_label_array(y: Any, n_rows: int) -> Any:
@@ -30,14 +33,16 @@ def as_label_array(y: Any, n_rows: int) -> Any:
 
 
 def class_entries(y: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """Return the labelled rows and their classes.
+    """Return the labelled rows and their classes. Text classes are numbered in sorted order.
 
     NaN, "" and -1 mark an unlabelled row, but -1 is a class if the only other label is 1.
     """
-    if y.dtype.kind in "OST":
-        y = np.array([_as_text(label) for label in y.tolist()], str)
-    if y.dtype.kind == "U":
-        known, minus, plus = y != "", y == "-1", y == "1"
+    if y.dtype.kind in "OSTU":
+        texts = _as_texts(y.tolist())
+        # An array of text would pad every label to the longest.
+        numbers = {text: n for n, text in enumerate(sorted({*texts, "", "-1", "1"}))}
+        y = np.array([numbers[text] for text in texts], np.intp)
+        known, minus, plus = y != numbers[""], y == numbers["-1"], y == numbers["1"]
     elif y.dtype.kind in "biuf":
         known, minus, plus = ~np.isnan(y), y == -1, y == 1
         if y.dtype.kind == "f" and (wrong := known & (np.isinf(y) | (y != np.floor(y)))).any():
@@ -47,6 +52,14 @@ def class_entries(y: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
     is_plus_minus_one = plus.any() and (minus | plus)[known].all()
     rows = np.flatnonzero(known if is_plus_minus_one else known & ~minus)
     return rows, y[rows]
+
+
+def _as_texts(labels: list[object]) -> list[str]:
+    """Beside numbers, "01" and "1.0" are 1: a file of such labels alone is read as numbers."""
+    texts = list(map(_as_text, labels))
+    if not any(text and isinstance(label, Real) for label, text in zip(labels, texts, strict=True)):
+        return texts
+    return [_PADDED_NUMBER.sub(r"\1\2", text) for text in texts]
 
 
 def _as_text(label: object) -> str:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from halfhash.data._formats.arrays import split_key
 from halfhash.data._formats.errors import errors_with_filename
-from halfhash.data._formats.table import reader
 from halfhash.data._formats.table.layout import LABEL_NAME
 from halfhash.data._formats.table.reader import Table
+from halfhash.data._formats.table.sources import SUFFIXES
+from halfhash.data._formats.table.text import suffix_of
 from halfhash.data._read import READERS, read
 
 _MAX_HEADER_ROWS = 3
@@ -58,7 +59,7 @@ def read_labelled(
 
 
 def is_table(file: Path) -> bool:
-    return READERS.get(file.suffix.lower()) is reader.read and file.is_file()
+    return suffix_of(file) in SUFFIXES and file.is_file()
 
 
 def _read_labels(labels: str, option: str) -> NDArray[Any]:
@@ -69,12 +70,18 @@ def _read_labels(labels: str, option: str) -> NDArray[Any]:
     with _table_errors(file, option):
         table = Table(file, None)
         columns = table.select(None)
-        if len(named := _label_columns(table, columns)) == 1 and len(columns) <= 2:
+        named = _label_columns(table, table.select(".."))
+        # Among columns of 0 and 1 alone, one named "target" may be a tag like the others.
+        if len(named) == 1 and (len(columns) <= 2 or not _are_tags(table, columns)):
             columns = named
-        if len(columns) > 1 and table.has_several_rows() and table.text_column(columns) is not None:
+        if len(columns) > 1 and table.n_rows > 1 and table.text_column(columns) is not None:
             likely = table.key((named or columns)[-1])
             raise ValueError(f"it has {len(columns)} columns. Name one, as in {file}:{likely}")
         return table.values(columns, check_ids=True)
+
+
+def _are_tags(table: Table, columns: list[int]) -> bool:
+    return all(set(table.values([c], check_ids=False).tolist()) <= {-1, 0, 1} for c in columns)
 
 
 def _label_columns(table: Table, columns: list[int]) -> list[int]:
@@ -143,7 +150,7 @@ def _align_labels(y: NDArray[Any], X: NDArray[Any], data: str, labels: str) -> N
     extra = len(y) - len(X)
     from_table = is_table(split_key(labels)[0])
     if from_table and 0 < extra <= _MAX_HEADER_ROWS and _is_header(y, extra):
-        if y.dtype.kind != "U":
+        if y.dtype.kind not in "UO":
             warnings.warn(
                 f"{labels} has one row too many, so its first is taken for pandas' header.",
                 stacklevel=2,
@@ -165,7 +172,7 @@ def _align_labels(y: NDArray[Any], X: NDArray[Any], data: str, labels: str) -> N
 
 def _is_header(y: NDArray[Any], n_rows: int) -> bool:
     """Whether the first rows are pandas' default header, or words that never recur."""
-    if y.dtype.kind != "U":
+    if y.dtype.kind not in "UO":
         return n_rows == 1 and np.array_equal(y[0].ravel(), np.arange(y[0].size))
     if np.isin(y[:n_rows], y[n_rows:]).any():
         return False

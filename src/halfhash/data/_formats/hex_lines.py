@@ -1,12 +1,13 @@
 """Codes as text: one to a line, two hexadecimal digits a byte, in stored order."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from halfhash.data._formats.arrays import check_no_key
-from halfhash.data._formats.table.text import detect_encoding
+from halfhash.data._formats.table.text import read_text
 
 
 def to_lines(codes: NDArray[np.uint8]) -> bytes:
@@ -16,7 +17,7 @@ def to_lines(codes: NDArray[np.uint8]) -> bytes:
 def read(file: Path, key: str | None) -> NDArray[np.uint8]:
     check_no_key(key)
     content, width = bytearray(), 0
-    with file.open(encoding=detect_encoding(file), errors="replace") as lines:
+    with io.StringIO(read_text(file)) as lines:
         for number, line in enumerate(lines, 1):
             try:
                 code = bytes.fromhex(line)

@@ -1,1 +1,1 @@
-"""Text tables such as CSV, whose encoding, separator and header are detected."""
+"""Tables: text such as CSV, whose layout is detected, and Parquet and JSON Lines."""

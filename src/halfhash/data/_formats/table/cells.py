@@ -1,20 +1,18 @@
-"""Parse a table's cells as numbers, one cell or one block of rows at a time."""
+"""Parse a table's cells as numbers, one cell or one Arrow column at a time."""
 
 import math
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.table.text import CELL_SEPARATOR, Row
+from halfhash.data._formats.table.text import LINE_END
 
 # Whole numbers below this are exact as float64.
 MAX_EXACT_INTEGER = 2**53
-BLOCK_CELLS = 1 << 16
 
 _MISSING = frozenset({"", "NA", "N/A", "#N/A", "<NA>", "nan", "NaN", "NULL"})
 _BOOLEANS = {"true": 1.0, "false": 0.0}
@@ -23,11 +21,13 @@ _WITH_THOUSANDS = {
     for mark, other in (".,", ",.")
 }
 _TO_ASCII = str.maketrans("\u2212\uff0d\uff0e\u00a0\u202f", "--.  ")
+_PLAIN_SPACES = str.maketrans(f"\u00a0\u2007\u2009\u202f{LINE_END}", "    \n", "\u200b")
+_LIST = re.compile(r"\s*[\[{]\s*[-+.\deE]+[,\s][-+.\deE,\s]*[\]}]\s*")
 
 
 def normalize(cell: str) -> str:
-    """Strip spaces and apply Unicode NFC, since macOS and Windows encode accents differently."""
-    return unicodedata.normalize("NFC", cell.strip())
+    """Give one spelling to text that looks the same, whatever its spaces and form of accents."""
+    return unicodedata.normalize("NFC", cell.translate(_PLAIN_SPACES).strip())
 
 
 def is_missing(cell: str) -> bool:
@@ -53,60 +53,30 @@ def is_number(cell: str) -> bool:
     return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
 
 
-def has_point_or_comma(text: str) -> bool:
-    return "." in text or "," in text
+def is_list(cell: str) -> bool:
+    """Whether the cell is a vector as Python, NumPy or PostgreSQL prints one."""
+    return bool(_LIST.fullmatch(cell))
 
 
-def detect_decimal_mark(rows: Iterable[Row], separator: str) -> str:
-    """Return "." or ",", as decided by the first cell that parses with only one of them."""
-    usual, unusual = ",." if separator == ";" else ".,"
-    ambiguous, whole = None, False
-    for row in rows:
-        if not has_point_or_comma(row.text):
-            whole = True
-            continue
-        for column, cell in enumerate(row.cells, 1):
-            point, comma = parse_number(cell, "."), parse_number(cell, ",")
-            if (point is None) != (comma is None):
-                return "." if comma is None else ","
-            if point == comma:
-                whole |= point is not None
-            elif unusual in cell and ambiguous is None:
-                ambiguous = f"line {row.line}, column {column} holds {cell.strip()}"
-    if ambiguous is None:
-        return usual
-    # If every cell has the mark, it is a decimal mark: small numbers would have no separator.
-    if not whole and separator != ",":
-        return unusual
-    raise ValueError(
-        f"{ambiguous}, where {unusual!r} may mark thousands or decimals. "
-        "Save the numbers with no thousands separator, and any fractions to four places."
-    )
+def parse_column(cells: Any, mark: str) -> NDArray[np.float64]:
+    """Parse an Arrow column. A cell that is not a finite number gives NaN or infinity."""
+    import pyarrow.compute as pc
 
-
-def parse_integers(rows: list[Row], columns: Sequence[int]) -> NDArray[np.int64] | None:
-    """NumPy parses these about four times as fast as floats."""
-    texts = [row.text for row in rows]
-    # NumPy's integer parser takes some other characters for digits, and crashes on a few.
-    if not all(map(str.isascii, texts)):
-        return None
-    # Older NumPy cuts a fraction to an integer, and only warns.
-    with warnings.catch_warnings(action="error", category=DeprecationWarning):
-        return _loadtxt(texts, columns, np.int64)
-
-
-def parse_floats(rows: list[Row], columns: Sequence[int], mark: str) -> NDArray[np.float64] | None:
-    texts = [row.text for row in rows]
+    plain = cells
     if mark == ",":
         # A point is then a thousands separator or a mistake, so it must not parse.
-        texts = [text.replace(".", "?").replace(",", ".") for text in texts]
-    values = _loadtxt(texts, columns, np.float64)
-    return values if values is not None and np.isfinite(values).all() else None
+        plain = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+    for prepare in (lambda same: same, pc.utf8_trim_whitespace):
+        with suppress(ValueError, NotImplementedError):
+            return np.asarray(prepare(plain).cast("float64", safe=False))
+    distinct = cells.unique()
+    values = np.array([parse_number(str(cell), mark) for cell in distinct.to_pylist()], float)
+    return values.take(np.asarray(pc.index_in(cells, distinct)))
 
 
 def as_integers_if_exact(values: NDArray[np.float64]) -> NDArray[Any]:
     """Convert to int64 if no value changes. This works in place, to save memory."""
-    blocks = np.array_split(values, 1 + values.size // BLOCK_CELLS)
+    blocks = np.array_split(values, 1 + values.size // 2**16)
     if not all(
         ((np.abs(block) < MAX_EXACT_INTEGER) & (block == np.floor(block))).all() for block in blocks
     ):
@@ -114,13 +84,3 @@ def as_integers_if_exact(values: NDArray[np.float64]) -> NDArray[Any]:
     for block in blocks:
         block.view(np.int64)[:] = block.astype(np.int64)
     return values.view(np.int64)
-
-
-def _loadtxt(texts: list[str], columns: Sequence[int], dtype: type) -> NDArray[Any] | None:
-    lines = [text.replace("\n", " ") for text in texts]
-    try:
-        return np.loadtxt(
-            lines, dtype, comments=None, delimiter=CELL_SEPARATOR, usecols=columns, ndmin=2
-        )
-    except ValueError:
-        return None

@@ -1,9 +1,7 @@
 """Detect tables that parse but are probably wrong: id columns, hex codes and truncated files."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,14 +46,11 @@ def are_hex_codes(lines: Iterable[str]) -> bool:
     return has_letter and opens_with_digit
 
 
-def ends_inside_a_number(file: Path, last_cells: Sequence[str]) -> bool:
-    """Whether the last line has no line end, and has fewer digits than the lines above it."""
+def ends_inside_a_number(last_cells: Sequence[str]) -> bool:
+    """Whether the last cell has fewer digits than the cells above it."""
     *above, last = (re.sub(r"\d", "0", cell.strip()).replace("-", "+") for cell in last_cells)
     endings = {found[0] if (found := _FRACTION.search(cell)) else "" for cell in above}
     if len(last_cells) < MIN_PATTERN_ROWS or len(endings) > 1:
         return False
     ending, rest = endings.pop(), last.lstrip("+0")
-    with file.open("rb") as stream:
-        stream.seek(-4, os.SEEK_END)
-        is_ended = stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-    return not is_ended and rest != ending and ending.startswith(rest)
+    return rest != ending and ending.startswith(rest)

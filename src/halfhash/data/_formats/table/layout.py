@@ -1,13 +1,15 @@
 """Detect a table's separator, header and first data row from its first lines."""
 
 import re
+import warnings
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from itertools import islice
+from statistics import mode
+from typing import NamedTuple
 
-from halfhash.data._formats.table.cells import is_missing, is_number, normalize, parse_number
-from halfhash.data._formats.table.text import CELL_SEPARATOR, Row, is_comment, rows_of
+from halfhash.data._formats.table.cells import is_list, is_missing, is_number, normalize
+from halfhash.data._formats.table.text import CELL_SEPARATOR, is_comment, rows_of
 
 LABEL_NAME = re.compile(r"(?i)(labels?|class(es)?|targets?|category)([ _]?(id|name))?|(?-i:y)")
 ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
@@ -15,10 +17,15 @@ ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
 MIN_SEQUENCE_LENGTH = 8
 _HEAD_ROWS = 60
 _TITLE_ROWS = 5
+_PLACEHOLDER = re.compile(r"(?i)none|null|nil|n/?a|nan|err(or)?|missing|#.+[!?]|[-?]+")
 
 
-@dataclass(frozen=True)
-class Layout:
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Layout(NamedTuple):
     separator: str
     first_line: int
     width: int
@@ -30,20 +37,23 @@ class Layout:
     margin: int
 
 
-def detect_layout(lines: Iterator[str], key: str | None) -> Layout:
+def detect_layout(lines: list[str], key: str | None, suffix: str) -> Layout:
     """`key` is the column that the user asked for. A row that contains it is the header."""
-    head = _read_head(lines)
-    if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*\s*', head[0] if head else ""):
+    filled = (i for i, line in enumerate(lines) if line.strip(" \t,;") and not is_comment(lines, i))
+    head = lines[: next(islice(filled, _HEAD_ROWS, None), None)]
+    if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*\s*', head[0]):
         separator, head[0] = declared[1], ""
     else:
-        separator = _detect_separator(head)
+        separator = _detect_separator(head, suffix)
     rows = _parse_head(head, separator)
     if not rows:
         list(rows_of(head, separator))
         raise ValueError("it has no rows of values. Write or copy it again.")
     later = rows[len(rows) // 2 :]
-    width = _most_common([len(row.cells) for row in later])
+    width = mode(len(row.cells) for row in later)
     numeric = [c for c in range(width) if _mostly([_is_value(_cell(row, c)) for row in later], 3)]
+    if separator == " " and (words := _word_vectors(rows, numeric, width, lines)):
+        return Layout(separator, words[0].line, width, [], range(1, width), 0)
     header = _named_header(rows, numeric, key and normalize(key))
     start = _first_data_row(rows, numeric, width) if header is None else header + 1
     above = rows[start - 1].cells if start else _header_in_comment(head, rows[0].line, separator)
@@ -52,6 +62,7 @@ def detect_layout(lines: Iterator[str], key: str | None) -> Layout:
     body = rows[start:]
     if not body or (len(rows) == 1 and not numeric and key in rows[0].cells):
         raise ValueError("it has a header and no rows of values. Write or copy it again.")
+    _warn_of_doubtful_rows(rows[:start], numeric, width, header)
     used = [c for c in range(width) if any(_cell(row, c) for row in body)] or [0]
     while width > used[-1] + 1 and not any(above[width - 1 : width]):
         width -= 1
@@ -63,26 +74,54 @@ def detect_layout(lines: Iterator[str], key: str | None) -> Layout:
     return Layout(separator, body[0].line, width, names, range(first, width), margin)
 
 
-def _read_head(lines: Iterator[str]) -> list[str]:
-    head, filled = [], 0
-    for line in lines:
-        head.append(line)
-        filled += bool(line.strip(" \t\n,;")) and not is_comment(line)
-        if filled == _HEAD_ROWS:
-            break
-    return head
+def _word_vectors(rows: list[_Row], numeric: list[int], width: int, lines: list[str]) -> list[_Row]:
+    """The rows, if each is a word and its vector, as from GloVe. word2vec adds their shape."""
+    first = rows[0].cells
+    if width < 3 or len(rows) < 2 or numeric[1 - width :] != list(range(1, width)):
+        return []
+    if first[1:] == [str(width - 1)] and first[0].isdecimal():
+        if (found := sum(map(bool, lines)) - 1) != int(first[0]):
+            raise ValueError(
+                f"line {rows[0].line} announces {first[0]} words, and {found} follow. "
+                "Copy the file again if it was cut short, or else delete the line."
+            )
+        return rows[1:]
+    is_vector = all(map(is_number, first[1:])) and "." in "".join(first[1:]) and len(first) == width
+    distinct = len({row.cells[0] for row in rows}) == len(rows)
+    return rows if is_vector and distinct and 0 not in numeric else []
 
 
-def _parse_head(head: list[str], separator: str) -> list[Row]:
+def _warn_of_doubtful_rows(
+    skipped: list[_Row], numeric: list[int], width: int, header: int | None
+) -> None:
+    """Name each line above the data that is neither the header nor plainly a title."""
+    if header is None:
+        header = next((i for i, row in enumerate(skipped) if _fills(row, numeric, width)), None)
+    for index, row in enumerate(skipped):
+        cells = [cell for cell in row.cells if cell]
+        has_number = header is None and any(map(is_number, cells))
+        counts = cells == [str(n + 1) for n in range(width)]
+        if has_number or counts or (header is not None and index > header):
+            shown = ", ".join(cells)[:40]
+            message = f"In a table, line {row.line} ({shown}) is taken for a heading, and left out."
+            warnings.warn(message, stacklevel=2)
+
+
+def _fills(row: _Row, numeric: list[int], width: int) -> bool:
+    """Whether the row is as wide as a header, whose first cell may be empty or absent."""
+    return sum(map(bool, row.cells)) >= max(len(numeric) - (width > 2), 1) and len(row.cells) >= width - 1
+
+
+def _parse_head(head: list[str], separator: str) -> list[_Row]:
     rows = []
     # The head may end inside quotes. A quote that is never closed is reported with the data.
     with suppress(ValueError):
         for row in rows_of(head, separator):
-            rows.append(Row(row.line, CELL_SEPARATOR.join(map(normalize, row.cells))))
+            rows.append(_Row(row.line, list(map(normalize, row.text.split(CELL_SEPARATOR)))))
     return rows
 
 
-def _detect_separator(head: list[str]) -> str:
+def _detect_separator(head: list[str], suffix: str) -> str:
     def later(separator: str) -> list[list[str]]:
         rows = _parse_head(head, separator)
         return [row.cells for row in rows[len(rows) // 2 :]]
@@ -102,6 +141,10 @@ def _detect_separator(head: list[str]) -> str:
                 return separator
     spaced = _mostly([numbers([cells]) > 1 and is_number(cells[1]) for cells in words])
     spaced &= 2 * len(words) >= len(later(" "))
+    # Outside a .csv file, "cat, tabby" among other words is one label.
+    prose = suffix != ".csv" and not numbers(words + later(",")) and not re.search(r",\S", "".join(head))
+    if prose and len(later(",")) > 1 and (suffix == ".tsv" or min(map(len, later(","))) == 1):
+        return "\t"
     if splits(","):
         loose = any(
             "," in cell and (cell.strip(",") != cell or not is_number(cell))
@@ -118,7 +161,7 @@ def _detect_separator(head: list[str]) -> str:
     return " " if spaced or paired or len(_parse_head(head, " ")) == 1 else ","
 
 
-def _named_header(rows: list[Row], numeric: list[int], key: str | None) -> int | None:
+def _named_header(rows: list[_Row], numeric: list[int], key: str | None) -> int | None:
     """Return the index of a header row that contains `key`, "id" or a name such as "label"."""
     times = Counter(cell for row in rows for cell in row.cells)
     for index, row in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
@@ -133,21 +176,29 @@ def _named_header(rows: list[Row], numeric: list[int], key: str | None) -> int |
     return None
 
 
-def _is_units_row(row: Row, below: list[Row]) -> bool:
+def _is_units_row(row: _Row, below: list[_Row]) -> bool:
     """Whether the row under the header gives units, like "mm,kg,": no numbers and no labels."""
     later = {cell for other in below for cell in other.cells if cell}
-    return not any(_is_value(cell) or cell in later for cell in row.cells)
+    return not (_is_failed(row.cells) or any(_is_value(c) or c in later for c in row.cells))
 
 
-def _first_data_row(rows: list[Row], numeric: list[int], width: int) -> int:
+def _is_failed(cells: list[str]) -> bool:
+    """Whether the cells stand for values that could not be had, as "None,None" does."""
+    return _mostly([bool(_PLACEHOLDER.fullmatch(cell)) for cell in cells if cell])
+
+
+def _first_data_row(rows: list[_Row], numeric: list[int], width: int) -> int:
     """The index of the first row below the title and the header."""
     if not numeric:
         return int(len(rows) > 1 and not rows[0].cells[0] and all(rows[1].cells))
     for index, row in enumerate(rows):
         below = rows[index + 1 :]
-        if _is_numbered_header(row, below, numeric, width):
+        has_header = width > 2 and index > 0 and _fills(rows[index - 1], numeric, width + 1)
+        if not has_header and _is_numbered_header(row, below, numeric, width):
             return index + 1
         filled = [cell for c in numeric if (cell := _cell(row, c))]
+        if (len(row.cells) == width and _is_failed(filled)) or row.cells in (r.cells for r in below[-30:] if width == 1):
+            return index
         # A title may hold a number, as in "Exported,2024", but it does not fill the row.
         starts_with_text = numeric[0] == 0 and bool(row.cells[0]) and not _is_value(row.cells[0])
         if starts_with_text and (len(row.cells) != width or len(filled) < len(numeric)):
@@ -164,7 +215,7 @@ def _first_data_row(rows: list[Row], numeric: list[int], width: int) -> int:
     return len(rows)
 
 
-def _is_numbered_header(row: Row, below: list[Row], numeric: list[int], width: int) -> bool:
+def _is_numbered_header(row: _Row, below: list[_Row], numeric: list[int], width: int) -> bool:
     """Whether the row is the header 0, 1, 2, ... that pandas gives to unnamed columns."""
     places = [c for c, cell in enumerate(row.cells) if is_number(cell)]
     cells = [row.cells[c] for c in places]
@@ -184,32 +235,32 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int], width: i
     if len(cells) == 1 or others:
         return False
     under = [[_cell(other, c) for other in below] for c in places]
-    if not all(re.fullmatch(r"[+-]?\d*", cell) for column in under for cell in column):
+    fractions = [not re.fullmatch(r"[+-]?\d*", cell) for column in under for cell in column]
+    if any(fractions) if cells[0] == "0" else _mostly(fractions):
         return True
     if under[0][0] == str(int(cells[-1]) + 1) and under[1][0] == str(int(cells[-1]) + 2):
         return False
     if any(other.cells == row.cells for other in below):
         return False
-    if len(cells) >= MIN_SEQUENCE_LENGTH or any(map(LABEL_NAME.fullmatch, row.cells)):
+    if any(map(LABEL_NAME.fullmatch, row.cells)):
         return True
-    values = [parse_number(cell, ".") or 0 for column in under for cell in column]
-    if max(values) > 4 * len(cells) and len(cells) > 2:
-        return True
-    if max(values) <= 1:
-        return len(cells) > 2
+    if cells[0] == "0":
+        largest = max(float(cell) for column in under for cell in ["0", *column] if cell.strip("+-"))
+        if len(cells) >= MIN_SEQUENCE_LENGTH or largest <= 1 or largest > 4 * len(cells) > 8:
+            return len(cells) > 2
     raise ValueError(
-        f"line {row.line} counts from 0, so it may be a header or a row of values. "
+        f"line {row.line} counts from {cells[0]}, so it may be a header or a row of values. "
         "Delete it if it is a header. If it is not, put a line of column names above it."
     )
 
 
 def _header_in_comment(head: list[str], first_line: int, separator: str) -> list[str]:
     """The cells of the last comment above the values, where np.savetxt puts its header."""
-    comments = [line[2:] for line in head[:first_line] if is_comment(line)]
+    comments = [head[i][2:] for i in range(first_line) if is_comment(head, i)]
     return next((row.cells for row in _parse_head(comments[-1:], separator)), [])
 
 
-def _column_names(above: list[str], width: int, body: list[Row], quoted: bool) -> list[str]:
+def _column_names(above: list[str], width: int, body: list[_Row], quoted: bool) -> list[str]:
     """Return the row above the data as column names, or [] if its width shows it is a title."""
     length = max((c + 1 for c, cell in enumerate(above) if cell), default=0)
     if length == width:
@@ -224,19 +275,16 @@ def _column_names(above: list[str], width: int, body: list[Row], quoted: bool) -
     return []
 
 
-def _cell(row: Row, column: int) -> str:
+def _cell(row: _Row, column: int) -> str:
     return row.cells[column] if column < len(row.cells) else ""
 
 
 def _is_value(cell: str) -> bool:
-    """Whether the cell is a number, or a placeholder such as NA or inf."""
-    return is_number(cell) or (bool(cell) and is_missing(cell)) or cell.lower() in ("inf", "-inf")
+    """Whether the cell is a number, a list of them, or a placeholder such as NA or inf."""
+    missing = (bool(cell) and is_missing(cell)) or cell.lower() in ("inf", "-inf")
+    return is_number(cell) or missing or is_list(cell)
 
 
 def _mostly(flags: list[bool], one_in: int = 2) -> bool:
     """Whether more than one in `one_in` of the flags are true."""
     return one_in * sum(flags) > len(flags)
-
-
-def _most_common(values: list[int]) -> int:
-    return Counter(values).most_common(1)[0][0]

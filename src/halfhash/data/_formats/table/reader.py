@@ -1,68 +1,49 @@
-"""Read columns of a text table as features or as labels."""
+"""Read columns of a table as features or as labels."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.table.cells import (
-    BLOCK_CELLS,
-    MAX_EXACT_INTEGER,
-    as_integers_if_exact,
-    detect_decimal_mark,
-    has_point_or_comma,
-    is_missing,
-    is_number,
-    normalize,
-    parse_floats,
-    parse_integers,
-    parse_number,
-)
-from halfhash.data._formats.table.checks import (
-    MIN_PATTERN_ROWS,
-    are_hex_codes,
-    ends_inside_a_number,
-    first_column_is_ids,
-)
-from halfhash.data._formats.table.layout import ID_NAME, detect_layout
-from halfhash.data._formats.table.text import (
-    CELL_SEPARATOR,
-    Row,
-    detect_encoding,
-    lines_of,
-    rows_of,
-)
+from halfhash.data._formats.table import cells, checks
+from halfhash.data._formats.table.cells import is_missing, is_number, normalize, parse_number
+from halfhash.data._formats.table.layout import ID_NAME
+from halfhash.data._formats.table.sources import load
+from halfhash.data._formats.table.text import LINE_END
+
+# NumPy pads all labels to the longest. Past this many characters in all, they are kept as objects.
+_MAX_PADDED_TEXT = 1 << 24
 
 
 def read(file: Path, key: str | None) -> NDArray[Any]:
-    if key is None and are_hex_codes(lines_of(file, detect_encoding(file))):
+    table = Table(file, key)
+    if key is None and table.holds_hex_codes():
         raise ValueError(
             "its lines look like hexadecimal codes. If they are, rename it to .hex. "
             f"If they are labels, write {file}:1"
         )
-    table = Table(file, key)
     return table.values(table.select(key), check_ids=key is None)
 
 
 class Table:
-    """Each call streams the file, so its text is never all in memory. Columns count from 0."""
+    """A table's cells, in memory. Columns count from 0."""
 
     def __init__(self, file: Path, key: str | None) -> None:
         self.file = file
-        self._encoding = detect_encoding(file)
-        self._layout = detect_layout(lines_of(file, self._encoding), key)
-        self.names = self._layout.names
+        self._source = load(file, key)
+        self._columns, self.names = self._source.columns, self._source.names
+        self.n_rows = len(self._columns[0])
 
     def select(self, key: str | None) -> list[int]:
-        """Return all columns, the one named, or the range FIRST..LAST. An end may be omitted."""
-        columns = self._layout.columns
+        """Return the column named or the range FIRST..LAST, or else all, or the one of lists."""
+        columns = self._source.data
         if key is None:
-            return list(columns)
+            lists = [c for c in columns if self._holds_lists(c)]
+            return lists if len(lists) == 1 else list(columns)
         if (column := self._find(key)) is not None:
             return [column]
         left, dots, right = key.partition("..")
@@ -73,7 +54,7 @@ class Table:
         names = [name for name in self.names if name]
         shown = names if len(names) <= 8 else [*names[:4], "...", *names[-3:]]
         raise ValueError(
-            f"it has no column {key!r}. Give a number from 1 to {self._layout.width}"
+            f"it has no column {key!r}. Give a number from 1 to {len(self._columns)}"
             + (f", or a name: {', '.join(shown)}." if names else ".")
         )
 
@@ -95,38 +76,43 @@ class Table:
 
     def values(self, columns: Sequence[int], check_ids: bool) -> NDArray[Any]:
         """Read one column or a single row of words as labels, and anything else as a matrix."""
-        if len(columns) == 1:
-            return self._labels([row.cell(columns[0]) for row in self._rows()])
-        first = next(self._rows())
-        if not self.has_several_rows() and not any(is_number(first.cells[c]) for c in columns):
-            return self._labels([first.cells[c] for c in columns])[None]
+        if not self._holds_lists(columns[0]):
+            if len(columns) == 1:
+                return self._labels(self._texts(columns[0]))
+            row = [self._texts(c)[0] for c in columns if self.n_rows == 1]
+            if row and not any(map(is_number, row)):
+                return self._labels(row)[None]
         return self.matrix(columns, check_ids)
 
     def matrix(self, columns: Sequence[int], check_ids: bool) -> NDArray[Any]:
-        rows, values, last = self._rows(), bytearray(), deque[Row](maxlen=MIN_PATTERN_ROWS)
-        while block := list(islice(rows, 1 + BLOCK_CELLS // self._layout.width)):
-            values += self._block(block, columns).astype(np.float64, copy=False).tobytes()
-            last += block
-        self._check_not_truncated(last, columns[-1])
-        matrix = np.frombuffer(values).reshape(-1, len(columns))
-        if check_ids and len(columns) > 1:
+        parts = [self._lists(c) if self._holds_lists(c) else self._numbers(c) for c in columns]
+        faults = [
+            (int(finite.argmin()), column)
+            for column, part in zip(columns, parts, strict=True)
+            if not (finite := np.isfinite(part).all(axis=0)).all()
+        ]
+        if faults:
+            raise ValueError(self._describe_fault(*min(faults), columns))
+        self._check_not_truncated(columns[-1])
+        matrix = np.ascontiguousarray(np.concatenate(parts).T)
+        if check_ids and matrix.shape[1] == len(columns) > 1:
             self._check_no_id_column(matrix, columns)
-        return as_integers_if_exact(matrix)
-
-    def has_several_rows(self) -> bool:
-        return len(list(islice(self._rows(), 2))) > 1
+        return cells.as_integers_if_exact(matrix)
 
     def text_column(self, columns: Sequence[int]) -> int | None:
         """Return the first column whose first rows hold text and no number."""
-        rows = list(islice(self._rows(), 20))
         for column in columns:
-            cells = [row.cells[column] for row in rows]
-            if not any(map(is_number, cells)) and not all(map(is_missing, cells)):
+            head = [] if self._holds_lists(column) else self._texts(column, slice(20))
+            if not any(map(is_number, head)) and not all(map(is_missing, head)):
                 return column
         return None
 
+    def holds_hex_codes(self) -> bool:
+        is_lines = len(self._columns) == 1 and bool(self._source.lines)
+        return is_lines and checks.are_hex_codes(self.names + self._texts(0))
+
     def _find(self, key: str) -> int | None:
-        key, width = normalize(key), self._layout.width
+        key, width = normalize(key), len(self._columns)
         for fold in (str, str.casefold):
             found = [c for c, name in enumerate(self.names) if name and fold(name) == fold(key)]
             if len(found) > 1:
@@ -139,88 +125,106 @@ class Table:
             return width - 1
         return int(key) - 1 if key.isdecimal() and 1 <= int(key) <= width else None
 
-    def _rows(self) -> Iterator[Row]:
-        layout, margin = self._layout, CELL_SEPARATOR * self._layout.margin
-        for row in rows_of(lines_of(self.file, self._encoding), layout.separator):
-            if row.line < layout.first_line:
-                continue
-            # Counting separators checks the width of most rows without splitting them.
-            spare = row.text.count(CELL_SEPARATOR) + 1 - layout.width
-            if (
-                spare >= 0
-                and row.text.startswith(margin)
-                and row.text.endswith(CELL_SEPARATOR * spare)
-            ):
-                yield row
-                continue
-            outside = row.cells[: layout.margin] + row.cells[layout.width :]
-            if spare < 0 or any(map(str.strip, outside)):
-                found = len(row.cells) - layout.margin * (
-                    not "".join(outside[: layout.margin]).strip()
-                )
-                raise ValueError(
-                    f"line {row.line} has {found:,} cell{'s' * (found != 1)} where other rows have "
-                    f"{layout.width - layout.margin:,}. Fix or delete the line, "
-                    "or copy the file again if it was cut short."
-                )
-            yield row
+    def _texts(self, column: int, rows: slice = slice(None)) -> list[str]:
+        return ["" if cell is None else str(cell) for cell in self._columns[column][rows].to_pylist()]
+
+    def _place(self, row: int, column: int) -> str:
+        lines = self._source.lines
+        return f"line {lines[row]}, column {column + 1}" if lines else f"{self.title(column)} of row {row + 1}"
+
+    def _holds_lists(self, column: int) -> bool:
+        is_typed = "list" in str(self._columns[column].type)
+        return is_typed or any(map(cells.is_list, self._texts(column, slice(2))))
+
+    def _lists(self, column: int) -> NDArray[np.float64]:
+        """A column of lists, with a row for each place in them."""
+        import pyarrow.compute as pc
+
+        lists = self._columns[column]
+        if "list" not in str(lists.type):
+            inner = pc.utf8_trim(pc.replace_substring(lists, LINE_END, " "), "[]{} ")
+            lists = pc.split_pattern_regex(inner, " *, *| +")
+        lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
+        usual = int(np.bincount(lengths).argmax()) or max(lengths.max(), 1)
+        if len(odd := np.flatnonzero(lengths != usual)):
+            raise ValueError(
+                f"{self._place(odd[0], column)} has a list of {lengths[odd[0]]:,} where "
+                f"{usual:,} are needed. Fix it, or delete the row."
+            )
+        return cells.parse_column(pc.list_flatten(lists), ".").reshape(-1, usual).T
+
+    def _numbers(self, column: int) -> NDArray[np.float64]:
+        """Finding the decimal mark may take a pass over the table, so integers do without it."""
+        values = self._columns[column]
+        texts = (bytes(part.buffers()[2] or b"") for part in values.chunks if self._source.lines)
+        has_mark = any(b"." in text or b"," in text for text in texts)
+        return cells.parse_column(values, self._mark if has_mark else ".")[None]
 
     @cached_property
     def _mark(self) -> str:
-        return detect_decimal_mark(self._rows(), self._layout.separator)
+        """The decimal mark, as decided by the first cell that parses with only one of the two."""
+        separator = self._source.separator
+        usual, unusual = ",." if separator == ";" else ".,"
+        doubts, has_whole = [], False
+        for column, values in enumerate(self._columns if self._source.lines else []):
+            either, hundreds = [], False
+            for cell in values.unique().to_pylist():
+                point, comma = parse_number(cell, "."), parse_number(cell, ",")
+                if (point is None) != (comma is None):
+                    return "." if comma is None else ","
+                has_whole |= point == comma is not None
+                hundreds |= bool(re.fullmatch(r" *-?[1-9]\d\d *", cell))
+                either += [cell] * (point != comma)
+            # Beside 313 in its column, 1.373 is as likely to be 1373.
+            doubts += [(column, cell) for cell in either if hundreds or unusual in cell][:1]
+        # If every cell has the mark, it is a decimal mark: small numbers would have no separator.
+        if not doubts or (not has_whole and separator != ","):
+            return unusual if doubts else usual
+        column, cell = doubts[0]
+        raise ValueError(
+            f"{self._place(self._texts(column).index(cell), column)} holds {cell.strip()}, where "
+            f"{'.' if '.' in cell else ','!r} may mark thousands or decimals. "
+            "Save the numbers with no thousands separator, and any fractions to four places."
+        )
 
-    def _mark_for(self, cells: Iterable[str]) -> str:
-        """Detecting the decimal mark may take a pass over the file, so skip it for integers."""
-        return self._mark if any(map(has_point_or_comma, cells)) else "."
-
-    def _block(self, rows: list[Row], columns: Sequence[int]) -> NDArray[Any]:
-        if (whole := parse_integers(rows, columns)) is not None:
-            return whole
-        mark = self._mark_for(row.cells[c] for row in rows for c in columns)
-        if (plain := parse_floats(rows, columns, mark)) is not None:
-            return plain
-        return np.array([self._number(row, c, columns) for row in rows for c in columns])
-
-    def _number(self, row: Row, column: int, columns: Sequence[int]) -> float:
-        cell = row.cells[column].strip()
-        if (value := parse_number(cell, self._mark)) is not None:
-            return value
-        place = f"line {row.line}, column {column + 1}"
+    def _describe_fault(self, row: int, column: int, columns: Sequence[int]) -> str:
+        place, cell = self._place(row, column), self._texts(column, slice(row, row + 1))[0].strip()
         if not cell:
-            raise ValueError(f"{place} is empty. Fill it in, or delete the row.")
+            return f"{place} is empty. Fill it in, or delete the row."
         found = f"{place} holds {cell[:40]!r}"
         if is_number(cell):
-            raise ValueError(f"{found}, but other cells mark decimals with {self._mark!r}. Use it.")
+            return f"{found}, but other cells mark decimals with {self._mark!r}. Use it."
         if self.text_column([column]) is None:
-            raise ValueError(f"{found}, which is not a finite number. Fix it, or delete the row.")
-        raise ValueError(
+            return f"{found}, which is not a finite number. Fix it, or delete the row."
+        return (
             f"{found}, which is not a number. If {self.title(column)} holds the labels, pass "
             f"--labels {self.key(column)}. Otherwise {self.how_to_exclude(column, columns)}."
         )
 
-    def _labels(self, cells: list[str]) -> NDArray[Any]:
-        known = {cell for cell in set(cells) if not is_missing(cell)}
+    def _labels(self, texts: list[str]) -> NDArray[Any]:
+        known = {cell: normalize(cell) for cell in set(texts) if not is_missing(cell)}
         if all(map(is_number, known)):
-            values = {cell: parse_number(cell, self._mark_for([cell])) for cell in known}
-            if all(
-                value is not None and abs(value) < MAX_EXACT_INTEGER for value in values.values()
-            ):
-                return as_integers_if_exact(np.array([values.get(cell, np.nan) for cell in cells]))
-        return np.array([normalize(cell) if cell in known else "" for cell in cells])
+            mark = self._mark if any("." in cell or "," in cell for cell in known) else "."
+            values = {cell: parse_number(cell, mark) for cell in known}
+            if all(v is not None and abs(v) < cells.MAX_EXACT_INTEGER for v in values.values()):
+                return cells.as_integers_if_exact(np.array([values.get(c, np.nan) for c in texts]))
+        is_long = max(map(len, known)) > max(_MAX_PADDED_TEXT // len(texts), 64)
+        return np.array([known.get(cell, "") for cell in texts], object if is_long else str)
 
-    def _check_not_truncated(self, last: Sequence[Row], column: int) -> None:
-        cells = [row.cell(column) for row in last]
-        is_at_the_end = last[-1].text.count(CELL_SEPARATOR) == column
-        if is_at_the_end and ends_inside_a_number(self.file, cells):
-            raise ValueError(
-                f"line {last[-1].line} stops at {cells[-1].strip()!r}, with fewer digits than the "
-                "lines above. Copy the file again if it was cut short, or else end the line."
-            )
+    def _check_not_truncated(self, column: int) -> None:
+        if self._source.is_unended and column == len(self._columns) - 1:
+            last = self._texts(column, slice(-checks.MIN_PATTERN_ROWS, None))
+            if checks.ends_inside_a_number(last):
+                raise ValueError(
+                    f"line {self._source.lines[-1]} stops at {last[-1].strip()!r}, with fewer "
+                    "digits than the lines above. Copy the file again if it was cut short, "
+                    "or else end the line."
+                )
 
     def _check_no_id_column(self, matrix: NDArray[np.float64], columns: Sequence[int]) -> None:
         for index, column in enumerate(columns):
             named = bool(self.names and ID_NAME.fullmatch(self.names[column]))
-            if (not index and first_column_is_ids(matrix)) or (
+            if (not index and checks.first_column_is_ids(matrix)) or (
                 named and len(np.unique(matrix[:, index])) == len(matrix)
             ):
                 raise ValueError(

@@ -1,114 +1,95 @@
-"""Turn a text file into rows of cells, whatever its encoding and line ends."""
+"""Turn a text file into rows, each with the number of its line."""
 
-import codecs
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-# Joins the cells of a `Row`. No line may contain NUL, so it cannot occur inside a cell.
-CELL_SEPARATOR = "\0"
-_CONTENT = re.compile(r"[^\s\0]")
+from halfhash.data._formats.errors import translate_errors
+
+# In the text of a `Row`, ASCII's unit and record separators stand between cells and for a line end.
+CELL_SEPARATOR, LINE_END = "\x1f", "\x1e"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_CONTENT = re.compile(r"\S")
+_WORD_VECTOR = re.compile(r"\S+( -?\d[-+.e\d]*)+\s*")
 
 
-@dataclass
-class Row:
-    """Splitting a row costs more than parsing it, so `text` keeps its cells joined."""
-
+class Row(NamedTuple):
     line: int
     text: str
 
-    @cached_property
-    def cells(self) -> list[str]:
-        return self.text.split(CELL_SEPARATOR)
 
-    def cell(self, column: int) -> str:
-        """Splits from the nearer end, since labels mostly come first or last."""
-        after = self.text.count(CELL_SEPARATOR) - column
-        if column <= after:
-            return self.text.split(CELL_SEPARATOR, column + 1)[column]
-        return self.text.rsplit(CELL_SEPARATOR, after + 1)[1]
+def suffix_of(file: Path) -> str:
+    """The extension that names the format, which is the one before .gz."""
+    return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
-def detect_encoding(file: Path) -> str:
-    with file.open("rb") as stream:
-        start = stream.read(4096)
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        with file.open(encoding="utf-8") as text:
-            while text.read(1 << 20):
-                pass
-    except UnicodeError:
-        return "cp1252"
-    return "utf-8"
+def read_text(file: Path) -> str:
+    """Return the text of a file, gzipped or not, with Unix line ends."""
+    import pyarrow as pa
+    from charset_normalizer import from_bytes
+
+    content = file.read_bytes()
+    if file.suffix.lower() == ".gz":
+        with translate_errors("a gzip file", OSError):
+            content = pa.input_stream(pa.py_buffer(content), compression="gzip").read()
+    # A table is not prose, and judged as prose at length its UTF-8 may lose to another encoding.
+    match = from_bytes(
+        content, steps=1, chunk_size=8, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Joined files keep their byte-order marks, and DOS ends a file with Ctrl-Z.
+    return text.replace("\ufeff", "").replace("\x1a", "")
 
 
-def lines_of(file: Path, encoding: str) -> Iterator[str]:
-    try:
-        with file.open(encoding=encoding) as text:
-            for number, line in enumerate(text, 1):
-                if CELL_SEPARATOR in line:
-                    raise ValueError(f"line {number} is not text. Save the table as CSV.")
-                # DOS ends a file with Ctrl-Z.
-                yield line.lstrip("\ufeff").rstrip("\x1a")
-    except UnicodeError:
-        raise ValueError(
-            "it is not whole text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8."
-        ) from None
+def is_comment(lines: list[str], index: int) -> bool:
+    """A space must follow "#", since "#N/A" is a value. Among word vectors, "#" is a word."""
+    line = lines[index]
+    return line[:2] in ("# ", "#") and not any(
+        _WORD_VECTOR.fullmatch(line) and len(other.split()) == len(line.split())
+        for other in lines[max(index - 1, 0) : index + 2]
+        if re.match(r"[^#]", other) and not re.match(r"\s*[-+]?\.?\d", other)
+    )
 
 
-def is_comment(line: str) -> bool:
-    """A space must follow the "#", since "#N/A" and "#1" are values."""
-    return line.startswith(("# ", "#\n"))
-
-
-def rows_of(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    """Yield the non-empty rows. A space as the separator means any run of whitespace."""
-    numbered = enumerate((_clean_line(line, separator) for line in lines), 1)
-    for number, line in numbered:
-        if '"' in line or len(line) > csv.field_size_limit():
-            text = CELL_SEPARATOR.join(_parse_quoted_row(number, line, numbered, separator))
+def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
+    """Yield the rows that are not empty. A space as the separator means any run of blanks."""
+    end = 0
+    for index, line in enumerate(lines):
+        if index < end or is_comment(lines, index):
+            continue
+        if separator == " ":
+            line = (re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line).strip(" ")
+        if '"' in line and (quoted := _unquote(line, lines, index, separator)):
+            text, end = quoted
         else:
-            text = line.removesuffix("\n").replace(separator, CELL_SEPARATOR)
+            text = line.replace(separator, CELL_SEPARATOR)
         if _CONTENT.search(text):
-            yield Row(number, text)
+            yield Row(index + 1, text)
 
 
-def _clean_line(line: str, separator: str) -> str:
-    if is_comment(line):
-        return ""
-    return " ".join(line.split()) if separator == " " else line
-
-
-def _parse_quoted_row(
-    number: int, first: str, later: Iterator[tuple[int, str]], separator: str
-) -> list[str]:
-    """Return a row's cells, consuming `later` lines while a quote is open."""
-
-    def feed() -> Iterator[str]:
-        yield first
-        yield from (line for _, line in later)
-        raise csv.Error
-
-    try:
-        return next(csv.reader(feed(), delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise ValueError(
-            f"line {number} opens a quote that is not closed, or a cell too long to be a value. "
-            "Fix the line, or copy the file again if it was cut short."
-        ) from None
+def _unquote(first: str, lines: list[str], index: int, separator: str) -> tuple[str, int] | None:
+    """Return a row's text and its last line's number, or None if its quote is part of a word."""
+    later = (lines[i] + "\n" for i in range(index + 1, len(lines))) if separator != " " else []
+    # The reader goes on to the empty last line only if the quote is never closed.
+    feed = chain([first + "\n"], later, [""])
+    reader = csv.reader(feed, delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
+        cells = next(reader)
+        end = index + reader.line_num
+        # A quote must not swallow lines that are rows in themselves.
+        whole = [line.count(separator) + 1 == len(cells) for line in lines[index:end] if line]
+        if end > index + 1 and (separator == " " or 2 * sum(whole) > len(whole) > 1):
+            return None
+        if end <= len(lines):
+            return CELL_SEPARATOR.join(cells).replace("\n", LINE_END), end
+    raise ValueError(
+        f"line {index + 1} opens a quote that is not closed, or a cell too long to be a value. "
+        "Fix the line, or copy the file again if it was cut short."
+    )
