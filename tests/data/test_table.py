@@ -1,5 +1,6 @@
 import csv
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -92,11 +93,12 @@ def test_a_table_as_people_save_it_gives_the_clean_values(table, text):
         (",0\n0,7\n1,9\n", [7, 9]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*line [23] .* taken for a heading")
 def test_look_alikes_are_told_apart(table, text, values):
     assert table(text).tolist() == values
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_accents_survive_any_encoding(table, encoding):
     content = "a,espèce\n1,café\n2,thé\n3,\n".encode(encoding)
     assert table(content, "espe\u0300ce").tolist() == ["café", "thé", ""]
@@ -108,7 +110,8 @@ def test_a_header_among_words_or_of_numbers_is_known_by_its_name(table):
 
 
 def test_a_row_of_units_is_not_a_row_of_values(table):
-    assert table("a,b,label\nmm,kg,\n1,2,cat\n3,4,dog\n", "label").tolist() == ["cat", "dog"]
+    with pytest.warns(UserWarning, match=r"line 2 \(mm, kg\)"):
+        assert table("a,b,label\nmm,kg,\n1,2,cat\n3,4,dog\n", "label").tolist() == ["cat", "dog"]
 
 
 def test_numbers_in_a_label_do_not_make_spaces_the_separator(table):
@@ -148,6 +151,16 @@ def test_a_key_picks_columns(table, key, values):
         ("".join(f"{n},7,8\n" for n in range(9)), "t.csv:2..3"),
         ("0,1,2\n2,1,3\n1,1,0\n", "line 1 counts from 0"),
         ("\n\n", "no rows"),
+        ("1,2,3,4,5,6,7,8\n" + "9,1,40,3,0,2,7,7\n" * 3, "line 1 counts from 1"),
+        ("a,b\nNone,None\n1,2\n3,4\n", "line 2, column 1 holds 'None'"),
+        ("a,b,c\nn/a,err,err\n1,2,3\n3,4,5\n", "line 2, column 1 holds 'n/a'"),
+        ("id,b,c\nn/a,err,err\n1,2,3\n3,4,5\n", "line 2, column 1 holds 'n/a'"),
+        ("313\t81\n1.373\t-1.052\n", "line 2, column 1 holds 1.373"),
+        ("313;81\n1,373;5\n", "line 2, column 1 holds 1,373"),
+        ('v\n"[1, 2]"\n"[3, 4]"\n"[5, 6, 7]"\n', "line 4, column 1 has a list of 3"),
+        ('v\n"[1, 2]"\n"[3, 4]"\n"[5, x]"\n', "line 4, column 1 holds '[5, x]'"),
+        ("3 2\ncat 1.5 2\ndog 3 4\n", "line 1 announces 3 words, and 2 follow"),
+        ("1,2\n3,4\n".encode("utf-16-le"), "UTF-16 with a byte-order mark"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_place(table, text, cause):
@@ -159,8 +172,7 @@ def test_what_is_ambiguous_is_refused_with_its_place(table, text, cause):
     ("cell", "value"),
     [("2.5", 2.5), ("1e-3", 0.001), ('" 7"', 7), ("\u22123", -3), ("true", 1), ("9" * 20, 1e20)],
 )
-def test_one_other_cell_far_down_whole_numbers_keeps_its_value(table, monkeypatch, cell, value):
-    monkeypatch.setattr("halfhash.data._formats.table.reader.BLOCK_CELLS", 20)
+def test_one_other_cell_far_down_whole_numbers_keeps_its_value(table, cell, value):
     text, rows = "300,2\n" * 70, [[300, 2]] * 70
     assert table(f"{text}4,{cell}\n{text}").tolist() == [*rows, [4, value], *rows]
 
@@ -194,7 +206,7 @@ def test_sorted_or_distinct_features_are_not_ids(table, X):
     np.testing.assert_array_equal(table(pd.DataFrame(X).to_csv(header=False, index=False)), X)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("form", ["%.4f", "%.6e"])
 def test_a_cut_inside_the_last_number_of_a_fixed_format_is_found(table, form, encoding):
     text = pd.DataFrame(WHOLE / 16 - 9).to_csv(float_format=form, lineterminator="\n").rstrip()
@@ -218,6 +230,7 @@ def test_a_cut_inside_the_last_number_of_a_fixed_format_is_found(table, form, en
     quote=st.sampled_from(["", '"']),
     trailing=st.booleans(),
 )
+@pytest.mark.filterwarnings("ignore:.*é0.* taken for a heading")
 def test_any_matrix_in_any_style_is_read_back(
     table, X, marks, encoding, end, above, quote, trailing
 ):
@@ -237,8 +250,74 @@ PIECES = [*',;\t "\n\n\r#.-012', "1.5", "nan", "label", "id", "é", "sep=", "1e9
     content=st.binary(max_size=40) | st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
     key=st.sampled_from([None, "1", "-1", "label", "2..", ".."]),
 )
+@pytest.mark.filterwarnings("ignore:.*taken for a heading")
 def test_any_bytes_give_values_or_a_message(table, content, key):
     try:
         assert table(content, key).size
     except ValueError as error:
         assert re.fullmatch(r"Cannot read .*t\.csv: (it|line|column).*\.", str(error), re.S)  # noqa: PT017
+
+
+def test_a_line_of_millions_of_cells_is_refused_with_the_limit(table):
+    with pytest.raises(ValueError, match="line 1 has 2,000,001 cells, and the limit is 1,000,000"):
+        table("1," * 2_000_000 + "1")
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_row_that_counts_is_data_under_a_header(table, first):
+    rows = [list(range(first, first + 8)), [0.5] * 8, [2.5] * 8]
+    assert (
+        table(
+            pd.DataFrame(rows, columns=list("abcdefgh")).to_csv(index=False, float_format="%g")
+        ).tolist()
+        == rows
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["µm°±", "ÉTÉ", "é0", "€", "coding: cp1252 é"])
+def test_text_that_is_unlike_prose_is_decoded(table, word, encoding):
+    for end in ("", "\n"):
+        assert table(f"{word},1.5\n{word},2.5{end}".encode(encoding), "1").tolist() == [word] * 2
+
+
+FAILED = ["None", "n/a", "err", "NA", "?", "#DIV/0!", "oops", "x y", '"', '"a', 'b"']
+
+
+@given(
+    data=st.data(),
+    n_rows=st.integers(6, 70),
+    width=st.integers(2, 9),
+    separator=st.sampled_from(",;\t "),
+    has_header=st.booleans(),
+    has_words=st.booleans(),
+    step=st.sampled_from([1, 0.25]),
+)
+def test_each_data_line_is_in_the_result_or_a_message_names_it(
+    table, data, n_rows, width, separator, has_header, has_words, step
+):
+    values = np.random.default_rng(n_rows).integers(10, 99, (n_rows, width)) * step
+    rows = [[f"{value:g}" for value in row] for row in values]
+    odd = data.draw(st.sets(st.integers(0, 2) | st.integers(0, n_rows - 1), max_size=2))
+    for row in odd:
+        # With no header, a first line of words is the header.
+        words = FAILED if has_header or row else FAILED[:6]
+        rows[row] = data.draw(
+            st.just([str(n + 1) for n in range(width)])
+            | st.lists(st.sampled_from(words), min_size=width, max_size=width)
+            | st.just(rows[row][:-1])
+        )
+    if has_words:
+        quotes = st.sampled_from(["w{}"] * 6 + ['"w{}', 'w{}"'])
+        rows = [[data.draw(quotes).format(n), *row] for n, row in enumerate(rows)]
+    header = [["word"] * has_words + [f"f{c}" for c in range(width)]] * has_header
+    text = "".join(separator.join(row) + "\n" for row in header + rows)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        try:
+            found = table(text, f"{1 + has_words}..").tolist()
+        except ValueError as error:
+            assert re.search(r"line \d+", str(error))  # noqa: PT017
+            return
+    named = {int(n) for warning in caught for n in re.findall(r"line (\d+)", str(warning.message))}
+    kept = [row[has_words:] for line, row in enumerate(rows, 1 + has_header) if line not in named]
+    assert [[f"{value:g}" for value in row] for row in found] == kept

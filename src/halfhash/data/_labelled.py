@@ -13,7 +13,7 @@ from halfhash.data._formats.arrays import split_key
 from halfhash.data._formats.errors import errors_with_filename
 from halfhash.data._formats.table.layout import LABEL_NAME
 from halfhash.data._formats.table.reader import Table
-from halfhash.data._formats.table.sources import SUFFIXES
+from halfhash.data._formats.table.sources import TABLE_SUFFIXES
 from halfhash.data._formats.table.text import suffix_of
 from halfhash.data._read import READERS, read
 
@@ -59,7 +59,7 @@ def read_labelled(
 
 
 def is_table(file: Path) -> bool:
-    return suffix_of(file) in SUFFIXES and file.is_file()
+    return suffix_of(file) in TABLE_SUFFIXES and file.is_file()
 
 
 def _read_labels(labels: str, option: str) -> NDArray[Any]:

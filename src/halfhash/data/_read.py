@@ -25,6 +25,8 @@ from halfhash.data._formats import (
 from halfhash.data._formats.arrays import Rows, split_key
 from halfhash.data._formats.errors import errors_with_filename
 from halfhash.data._formats.table import reader as table
+from halfhash.data._formats.table.sources import TABLE_SUFFIXES
+from halfhash.data._formats.table.text import suffix_of
 
 # These formats stay open while their rows are read.
 _OPENERS: dict[str, Callable[[Path, str | None], AbstractContextManager[Rows]]] = {
@@ -49,7 +51,7 @@ READERS: dict[str, Callable[[Path, str | None], NDArray[Any]]] = {
     ".ivecs": vecs.read,
     **dict.fromkeys(big_ann.TYPES, big_ann.read),
     ".hex": hex_lines.read,
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
+    **dict.fromkeys(TABLE_SUFFIXES, table.read),
     **dict.fromkeys(_OPENERS, _read_whole),
     **dict.fromkeys(colmap.COLMAP_SUFFIXES, colmap.read),
     **dict.fromkeys(keypoint_text.SUFFIXES, keypoint_text.read),
@@ -112,4 +114,6 @@ def _reader_of(file: Path) -> Callable[[Path, str | None], NDArray[Any]]:
         raise ValueError("it is empty. Write or copy it again.")
     if keypoint_text.holds_keypoints(file):
         return keypoint_text.read
+    if suffix_of(file) in (*TABLE_SUFFIXES, ".hex"):
+        return readers[suffix_of(file)]
     return readers[file.suffix.lower()]

@@ -108,8 +108,9 @@ def _warn_of_doubtful_rows(
 
 
 def _fills(row: _Row, numeric: list[int], width: int) -> bool:
-    """Whether the row is as wide as a header, whose first cell may be empty or absent."""
-    return sum(map(bool, row.cells)) >= max(len(numeric) - (width > 2), 1) and len(row.cells) >= width - 1
+    """Whether the row could be a header, which may have no name for the first column."""
+    is_short = len(row.cells) == width - 1 > 1 and not any(map(is_number, row.cells))
+    return all(row.cells if is_short else (_cell(row, c) for c in numeric[1:] or numeric))
 
 
 def _parse_head(head: list[str], separator: str) -> list[_Row]:
@@ -142,7 +143,11 @@ def _detect_separator(head: list[str], suffix: str) -> str:
     spaced = _mostly([numbers([cells]) > 1 and is_number(cells[1]) for cells in words])
     spaced &= 2 * len(words) >= len(later(" "))
     # Outside a .csv file, "cat, tabby" among other words is one label.
-    prose = suffix != ".csv" and not numbers(words + later(",")) and not re.search(r",\S", "".join(head))
+    prose = (
+        suffix != ".csv"
+        and not numbers(words + later(","))
+        and not re.search(r",\S", "".join(head))
+    )
     if prose and len(later(",")) > 1 and (suffix == ".tsv" or min(map(len, later(","))) == 1):
         return "\t"
     if splits(","):
@@ -193,11 +198,13 @@ def _first_data_row(rows: list[_Row], numeric: list[int], width: int) -> int:
         return int(len(rows) > 1 and not rows[0].cells[0] and all(rows[1].cells))
     for index, row in enumerate(rows):
         below = rows[index + 1 :]
-        has_header = width > 2 and index > 0 and _fills(rows[index - 1], numeric, width + 1)
+        has_header = width > 2 and index > 0 and _fills(rows[index - 1], numeric, width)
         if not has_header and _is_numbered_header(row, below, numeric, width):
             return index + 1
         filled = [cell for c in numeric if (cell := _cell(row, c))]
-        if (len(row.cells) == width and _is_failed(filled)) or row.cells in (r.cells for r in below[-30:] if width == 1):
+        if (len(row.cells) == width and _is_failed(filled)) or row.cells in (
+            r.cells for r in below[-30:] if width == 1
+        ):
             return index
         # A title may hold a number, as in "Exported,2024", but it does not fill the row.
         starts_with_text = numeric[0] == 0 and bool(row.cells[0]) and not _is_value(row.cells[0])
@@ -245,7 +252,9 @@ def _is_numbered_header(row: _Row, below: list[_Row], numeric: list[int], width:
     if any(map(LABEL_NAME.fullmatch, row.cells)):
         return True
     if cells[0] == "0":
-        largest = max(float(cell) for column in under for cell in ["0", *column] if cell.strip("+-"))
+        largest = max(
+            float(cell) for column in under for cell in ["0", *column] if cell.strip("+-")
+        )
         if len(cells) >= MIN_SEQUENCE_LENGTH or largest <= 1 or largest > 4 * len(cells) > 8:
             return len(cells) > 2
     raise ValueError(

@@ -126,11 +126,17 @@ class Table:
         return int(key) - 1 if key.isdecimal() and 1 <= int(key) <= width else None
 
     def _texts(self, column: int, rows: slice = slice(None)) -> list[str]:
-        return ["" if cell is None else str(cell) for cell in self._columns[column][rows].to_pylist()]
+        return [
+            "" if cell is None else str(cell) for cell in self._columns[column][rows].to_pylist()
+        ]
 
     def _place(self, row: int, column: int) -> str:
         lines = self._source.lines
-        return f"line {lines[row]}, column {column + 1}" if lines else f"{self.title(column)} of row {row + 1}"
+        return (
+            f"line {lines[row]}, column {column + 1}"
+            if lines
+            else f"{self.title(column)} of row {row + 1}"
+        )
 
     def _holds_lists(self, column: int) -> bool:
         is_typed = "list" in str(self._columns[column].type)

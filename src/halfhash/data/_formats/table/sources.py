@@ -6,9 +6,16 @@ from typing import Any, NamedTuple
 
 from halfhash.data._formats.errors import translate_errors
 from halfhash.data._formats.table.layout import Layout, detect_layout
-from halfhash.data._formats.table.text import CELL_SEPARATOR, Row, read_text, rows_of, suffix_of
+from halfhash.data._formats.table.text import (
+    CELL_SEPARATOR,
+    Row,
+    read_bytes,
+    read_text,
+    rows_of,
+    suffix_of,
+)
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".vec", ".parquet", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".vec", ".parquet", ".jsonl", ".ndjson")
 # Far more than a model's features, since a line may also hold a label for every row.
 _MAX_CELLS = 1_000_000
 
@@ -30,7 +37,7 @@ def load(file: Path, key: str | None) -> Source:
 
     if (suffix := suffix_of(file)) not in (".parquet", ".jsonl", ".ndjson"):
         return _load_text(read_text(file).split("\n"), key, suffix)
-    content = file.read_bytes() if suffix == ".parquet" else read_text(file).encode()
+    content = read_bytes(file) if suffix == ".parquet" else read_text(file).encode()
     kind = "Parquet" if suffix == ".parquet" else "JSON Lines, with an object on each line"
     with translate_errors(kind, pa.ArrowException, OSError):
         if suffix == ".parquet":
@@ -60,13 +67,17 @@ def _load_text(lines: list[str], key: str | None, suffix: str) -> Source:
     names = list(map(str, range(layout.width)))
     table = csv.read_csv(
         pa.BufferReader(content),
-        csv.ReadOptions(column_names=names, block_size=min(len(content), 1 << 26), use_threads=False),
+        csv.ReadOptions(
+            column_names=names, block_size=min(len(content), 1 << 26), use_threads=False
+        ),
         csv.ParseOptions(delimiter=CELL_SEPARATOR, quote_char=False, ignore_empty_lines=False),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     is_unended = rows[-1].line == len(lines) and not rows[-1].text.endswith(CELL_SEPARATOR)
     numbers = [row.line for row in rows]
-    return Source(table.columns, layout.names, layout.columns, numbers, layout.separator, is_unended)
+    return Source(
+        table.columns, layout.names, layout.columns, numbers, layout.separator, is_unended
+    )
 
 
 def _fit(row: Row, layout: Layout) -> str:

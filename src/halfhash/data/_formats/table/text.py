@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from halfhash.data._formats.errors import translate_errors
 
 # In the text of a `Row`, ASCII's unit and record separators stand between cells and for a line end.
 CELL_SEPARATOR, LINE_END = "\x1f", "\x1e"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# A table is not prose, so a sample of one byte leaves the choice to marks and valid sequences.
+_SAMPLING: dict[str, Any] = {"steps": 1, "chunk_size": 1, "preemptive_behaviour": False}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CONTENT = re.compile(r"\S")
 _WORD_VECTOR = re.compile(r"\S+( -?\d[-+.e\d]*)+\s*")
 
@@ -27,21 +29,25 @@ def suffix_of(file: Path) -> str:
     return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
+def read_bytes(file: Path) -> bytes:
+    import pyarrow as pa
+
+    if file.suffix.lower() != ".gz":
+        return file.read_bytes()
+    with file.open("rb") as stream, translate_errors("a gzip file", OSError):
+        return bytes(pa.input_stream(stream, compression="gzip").read())
+
+
 def read_text(file: Path) -> str:
     """Return the text of a file, gzipped or not, with Unix line ends."""
-    import pyarrow as pa
     from charset_normalizer import from_bytes
 
-    content = file.read_bytes()
-    if file.suffix.lower() == ".gz":
-        with translate_errors("a gzip file", OSError):
-            content = pa.input_stream(pa.py_buffer(content), compression="gzip").read()
-    # A table is not prose, and judged as prose at length its UTF-8 may lose to another encoding.
-    match = from_bytes(
-        content, steps=1, chunk_size=8, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    match = from_bytes(read_bytes(file), threshold=99, cp_isolation=_ENCODINGS, **_SAMPLING).best()
     if match is None or "\0" in (text := str(match)):
-        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        raise ValueError(
+            "it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
+            "Save it as UTF-8."
+        )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Joined files keep their byte-order marks, and DOS ends a file with Ctrl-Z.
@@ -65,7 +71,9 @@ def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
         if index < end or is_comment(lines, index):
             continue
         if separator == " ":
-            line = (re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line).strip(" ")
+            line = (re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line).strip(
+                " "
+            )
         if '"' in line and (quoted := _unquote(line, lines, index, separator)):
             text, end = quoted
         else:
