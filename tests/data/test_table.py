@@ -93,7 +93,7 @@ def test_a_table_as_people_save_it_gives_the_clean_values(table, text):
         (",0\n0,7\n1,9\n", [7, 9]),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*line [23] .* taken for a heading")
+@pytest.mark.filterwarnings("ignore:.*line [23] .* left out as a heading")
 def test_look_alikes_are_told_apart(table, text, values):
     assert table(text).tolist() == values
 
@@ -230,7 +230,7 @@ def test_a_cut_inside_the_last_number_of_a_fixed_format_is_found(table, form, en
     quote=st.sampled_from(["", '"']),
     trailing=st.booleans(),
 )
-@pytest.mark.filterwarnings("ignore:.*é0.* taken for a heading")
+@pytest.mark.filterwarnings("ignore:.*é0.* left out as a heading")
 def test_any_matrix_in_any_style_is_read_back(
     table, X, marks, encoding, end, above, quote, trailing
 ):
@@ -250,7 +250,7 @@ PIECES = [*',;\t "\n\n\r#.-012', "1.5", "nan", "label", "id", "é", "sep=", "1e9
     content=st.binary(max_size=40) | st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
     key=st.sampled_from([None, "1", "-1", "label", "2..", ".."]),
 )
-@pytest.mark.filterwarnings("ignore:.*taken for a heading")
+@pytest.mark.filterwarnings("ignore:.*left out as a heading")
 def test_any_bytes_give_values_or_a_message(table, content, key):
     try:
         assert table(content, key).size
@@ -310,6 +310,8 @@ def test_each_data_line_is_in_the_result_or_a_message_names_it(
     if has_words:
         quotes = st.sampled_from(["w{}"] * 6 + ['"w{}', 'w{}"'])
         rows = [[data.draw(quotes).format(n), *row] for n, row in enumerate(rows)]
+        # A quote that opens on a short line and is closed later is a sound cell of several lines.
+        rows = [row if len(row) > width else ["short", *row[1:]] for row in rows]
     header = [["word"] * has_words + [f"f{c}" for c in range(width)]] * has_header
     text = "".join(separator.join(row) + "\n" for row in header + rows)
     with warnings.catch_warnings(record=True, action="always") as caught:
@@ -318,6 +320,15 @@ def test_each_data_line_is_in_the_result_or_a_message_names_it(
         except ValueError as error:
             assert re.search(r"line \d+", str(error))  # noqa: PT017
             return
-    named = {int(n) for warning in caught for n in re.findall(r"line (\d+)", str(warning.message))}
-    kept = [row[has_words:] for line, row in enumerate(rows, 1 + has_header) if line not in named]
-    assert [[f"{value:g}" for value in row] for row in found] == kept
+    spans = re.findall(r"line (\d+)(?: to (\d+))?", " ".join(str(w.message) for w in caught))
+    named = {n for first, last in spans for n in range(int(first), int(last or first) + 1)}
+    kept = [row[-2:] for line, row in enumerate(rows, 1 + has_header) if line not in named]
+    assert [[f"{value:g}" for value in row[-2:]] for row in found] == kept
+
+
+@pytest.mark.parametrize("separator", ",;§")
+@pytest.mark.parametrize(("usual", "cell", "value"), [(3, "2.5", 2.5), (0.5, '"1,234"', 1234)])
+def test_a_later_block_may_be_unlike_the_first(table, separator, usual, cell, value):
+    rows = f"{usual}{separator}7\n" * 5000
+    found = table(f"sep={separator}\n{rows}{cell}{separator}7{separator}\n{rows}")
+    assert found[:, 0].tolist() == [usual] * 5000 + [value] + [usual] * 5000

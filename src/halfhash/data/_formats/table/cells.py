@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,14 @@ def is_list(cell: str) -> bool:
     return bool(_LIST.fullmatch(cell))
 
 
+def plain_type(head: tuple[str, ...]) -> str:
+    """The Arrow type for a column that begins so. It is text unless the decimal mark is clear."""
+    if all(cell.strip(" -").isdecimal() for cell in head):
+        return "int64"
+    has_point = any(parse_number(cell, ",") is None for cell in head)
+    return "double" if has_point and None not in (parse_number(c, ".") for c in head) else "string"
+
+
 def parse_column(cells: Any, mark: str) -> NDArray[np.float64]:
     """Parse an Arrow column. A cell that is not a finite number gives NaN or infinity."""
     import pyarrow.compute as pc
@@ -69,9 +78,8 @@ def parse_column(cells: Any, mark: str) -> NDArray[np.float64]:
     for prepare in (lambda same: same, pc.utf8_trim_whitespace):
         with suppress(ValueError, NotImplementedError):
             return np.asarray(prepare(plain).cast("float64", safe=False))
-    distinct = cells.unique()
-    values = np.array([parse_number(str(cell), mark) for cell in distinct.to_pylist()], float)
-    return values.take(np.asarray(pc.index_in(cells, distinct)))
+    parse = cache(lambda cell: parse_number(cell, mark))
+    return np.array([parse(str(cell)) for cell in cells.to_pylist()], float)
 
 
 def as_integers_if_exact(values: NDArray[np.float64]) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from halfhash.data._formats.table.cells import is_list, is_missing, is_number, normalize
-from halfhash.data._formats.table.text import CELL_SEPARATOR, is_comment, rows_of
+from halfhash.data._formats.table.text import is_comment, rows_of
 
 LABEL_NAME = re.compile(r"(?i)(labels?|class(es)?|targets?|category)([ _]?(id|name))?|(?-i:y)")
 ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
@@ -95,21 +95,25 @@ def _warn_of_doubtful_rows(
     skipped: list[_Row], numeric: list[int], width: int, header: int | None
 ) -> None:
     """Name each line above the data that is neither the header nor plainly a title."""
-    if header is None:
+    if not (is_named := header is not None):
         header = next((i for i, row in enumerate(skipped) if _fills(row, numeric, width)), None)
     for index, row in enumerate(skipped):
         cells = [cell for cell in row.cells if cell]
-        has_number = header is None and any(map(is_number, cells))
-        counts = cells == [str(n + 1) for n in range(width)]
-        if has_number or counts or (header is not None and index > header):
-            shown = ", ".join(cells)[:40]
-            message = f"In a table, line {row.line} ({shown}) is taken for a heading, and left out."
+        numbers = list(filter(is_number, cells))
+        counts = numbers[:MIN_SEQUENCE_LENGTH] == [str(n + 1) for n in range(MIN_SEQUENCE_LENGTH)]
+        is_doubtful = bool(numbers) if header is None else index > header
+        n_more = "".join(cells).count("\n") * (index != header)
+        if is_doubtful or n_more or (counts and not is_named):
+            shown = " ".join(", ".join(cells).split())[:40]
+            place = f"line {row.line}" + f" to {row.line + n_more}" * bool(n_more)
+            message = f"In a table, {place} ({shown}) is left out as a heading."
             warnings.warn(message, stacklevel=2)
 
 
 def _fills(row: _Row, numeric: list[int], width: int) -> bool:
     """Whether the row could be a header, which may have no name for the first column."""
-    is_short = len(row.cells) == width - 1 > 1 and not any(map(is_number, row.cells))
+    is_named = row.cells == list(map(str, range(width - 1))) or not any(map(is_number, row.cells))
+    is_short = len(row.cells) == width - 1 > 1 and is_named
     return all(row.cells if is_short else (_cell(row, c) for c in numeric[1:] or numeric))
 
 
@@ -118,7 +122,7 @@ def _parse_head(head: list[str], separator: str) -> list[_Row]:
     # The head may end inside quotes. A quote that is never closed is reported with the data.
     with suppress(ValueError):
         for row in rows_of(head, separator):
-            rows.append(_Row(row.line, list(map(normalize, row.text.split(CELL_SEPARATOR)))))
+            rows.append(_Row(row.line, list(map(normalize, row.text.split(row.separator)))))
     return rows
 
 
@@ -233,7 +237,7 @@ def _is_numbered_header(row: _Row, below: list[_Row], numeric: list[int], width:
         if not (from_one and len(cells) >= MIN_SEQUENCE_LENGTH):
             return False
     others = [_cell(row, c) for c in numeric if c not in places]
-    if any(not is_missing(cell) for cell in others):
+    if not all(is_missing(cell) or is_list(cell) for cell in others):
         return True
     if not row.cells[0] and all(_cell(other, 0) for other in below):
         return True

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from halfhash.data._formats.table import cells, checks
 from halfhash.data._formats.table.cells import is_missing, is_number, normalize, parse_number
 from halfhash.data._formats.table.layout import ID_NAME
-from halfhash.data._formats.table.sources import load
+from halfhash.data._formats.table.sources import BLOCK_ROWS, load
 from halfhash.data._formats.table.text import LINE_END
 
 # NumPy pads all labels to the longest. Past this many characters in all, they are kept as objects.
@@ -85,16 +85,18 @@ class Table:
         return self.matrix(columns, check_ids)
 
     def matrix(self, columns: Sequence[int], check_ids: bool) -> NDArray[Any]:
-        parts = [self._lists(c) if self._holds_lists(c) else self._numbers(c) for c in columns]
-        faults = [
-            (int(finite.argmin()), column)
-            for column, part in zip(columns, parts, strict=True)
-            if not (finite := np.isfinite(part).all(axis=0)).all()
-        ]
-        if faults:
-            raise ValueError(self._describe_fault(*min(faults), columns))
+        lists = {c: self._lists(c) for c in columns if self._holds_lists(c)}
+        marks = {c: self._mark_of(c) for c in columns if c not in lists}
+        owners = [c for c in columns for _ in lists.get(c, [c])]
+        matrix = np.empty((self.n_rows, len(owners)))
+        for block in (slice(i, i + BLOCK_ROWS) for i in range(0, self.n_rows, BLOCK_ROWS)):
+            parts = {c: [cells.parse_column(self._columns[c][block], marks[c])] for c in marks}
+            parts |= {c: list(lists[c][:, block]) for c in lists}
+            matrix[block] = np.array([part for c in columns for part in parts[c]]).T
+        if not (finite := np.isfinite(matrix)).all():
+            row, place = divmod(int(finite.argmin()), len(owners))
+            raise ValueError(self._describe_fault(row, owners[place], columns))
         self._check_not_truncated(columns[-1])
-        matrix = np.ascontiguousarray(np.concatenate(parts).T)
         if check_ids and matrix.shape[1] == len(columns) > 1:
             self._check_no_id_column(matrix, columns)
         return cells.as_integers_if_exact(matrix)
@@ -139,7 +141,7 @@ class Table:
         )
 
     def _holds_lists(self, column: int) -> bool:
-        is_typed = "list" in str(self._columns[column].type)
+        is_typed = "list" in str(self._columns[column].type).partition("<")[0]
         return is_typed or any(map(cells.is_list, self._texts(column, slice(2))))
 
     def _lists(self, column: int) -> NDArray[np.float64]:
@@ -159,22 +161,23 @@ class Table:
             )
         return cells.parse_column(pc.list_flatten(lists), ".").reshape(-1, usual).T
 
-    def _numbers(self, column: int) -> NDArray[np.float64]:
+    def _mark_of(self, column: int) -> str:
         """Finding the decimal mark may take a pass over the table, so integers do without it."""
         values = self._columns[column]
-        texts = (bytes(part.buffers()[2] or b"") for part in values.chunks if self._source.lines)
-        has_mark = any(b"." in text or b"," in text for text in texts)
-        return cells.parse_column(values, self._mark if has_mark else ".")[None]
+        texts = (bytes(part.buffers()[2] or b"") for part in values.chunks if part.type == "string")
+        return self._mark if any(b"." in text or b"," in text for text in texts) else "."
 
     @cached_property
     def _mark(self) -> str:
         """The decimal mark, as decided by the first cell that parses with only one of the two."""
+        if not self._source.lines or any(values.type == "double" for values in self._columns):
+            return "."
         separator = self._source.separator
         usual, unusual = ",." if separator == ";" else ".,"
         doubts, has_whole = [], False
-        for column, values in enumerate(self._columns if self._source.lines else []):
+        for column, values in enumerate(self._columns):
             either, hundreds = [], False
-            for cell in values.unique().to_pylist():
+            for cell in map(str, values.unique().to_pylist()):
                 point, comma = parse_number(cell, "."), parse_number(cell, ",")
                 if (point is None) != (comma is None):
                     return "." if comma is None else ","

@@ -1,23 +1,20 @@
 """Load the cells of a text, Parquet or JSON Lines table as Arrow columns."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from halfhash.data._formats.errors import translate_errors
+from halfhash.data._formats.table import text
+from halfhash.data._formats.table.cells import plain_type
 from halfhash.data._formats.table.layout import Layout, detect_layout
-from halfhash.data._formats.table.text import (
-    CELL_SEPARATOR,
-    Row,
-    read_bytes,
-    read_text,
-    rows_of,
-    suffix_of,
-)
+from halfhash.data._formats.table.text import CELL_SEPARATOR, Row
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".vec", ".parquet", ".jsonl", ".ndjson")
 # Far more than a model's features, since a line may also hold a label for every row.
 _MAX_CELLS = 1_000_000
+BLOCK_ROWS = 4096
 
 
 class Source(NamedTuple):
@@ -35,9 +32,9 @@ def load(file: Path, key: str | None) -> Source:
     import pyarrow as pa
     from pyarrow import json, parquet
 
-    if (suffix := suffix_of(file)) not in (".parquet", ".jsonl", ".ndjson"):
-        return _load_text(read_text(file).split("\n"), key, suffix)
-    content = read_bytes(file) if suffix == ".parquet" else read_text(file).encode()
+    if (suffix := text.suffix_of(file)) not in (".parquet", ".jsonl", ".ndjson"):
+        return _load_text(text.read_text(file).split("\n"), key, suffix)
+    content = text.read_bytes(file) if suffix == ".parquet" else text.read_text(file).encode()
     kind = "Parquet" if suffix == ".parquet" else "JSON Lines, with an object on each line"
     with translate_errors(kind, pa.ArrowException, OSError):
         if suffix == ".parquet":
@@ -53,7 +50,6 @@ def load(file: Path, key: str | None) -> Source:
 
 def _load_text(lines: list[str], key: str | None, suffix: str) -> Source:
     import pyarrow as pa
-    from pyarrow import csv
 
     for number, line in enumerate(lines, 1):
         if len(line) > _MAX_CELLS and (count := max(map(line.count, ",;\t| ")) + 1) > _MAX_CELLS:
@@ -62,29 +58,44 @@ def _load_text(lines: list[str], key: str | None, suffix: str) -> Source:
                 "Write each vector or label on a line of its own."
             )
     layout = detect_layout(lines, key, suffix)
-    rows = [row for row in rows_of(lines, layout.separator) if row.line >= layout.first_line]
-    content = "\n".join([_fit(row, layout) for row in rows]).encode() + b"\n"
-    names = list(map(str, range(layout.width)))
-    table = csv.read_csv(
-        pa.BufferReader(content),
-        csv.ReadOptions(
-            column_names=names, block_size=min(len(content), 1 << 26), use_threads=False
-        ),
-        csv.ParseOptions(delimiter=CELL_SEPARATOR, quote_char=False, ignore_empty_lines=False),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
-    is_unended = rows[-1].line == len(lines) and not rows[-1].text.endswith(CELL_SEPARATOR)
+    rows = [row for row in text.rows_of(lines, layout.separator) if row.line >= layout.first_line]
+    blocks = [rows[i : i + BLOCK_ROWS] for i in range(0, len(rows), BLOCK_ROWS)]
+    head = zip(*(_fit(row, layout).split(CELL_SEPARATOR) for row in rows[:20]), strict=True)
+    # The last column stays text, whose digits show whether the file was cut short.
+    types = [*map(plain_type, list(head)[:-1]), "string"]
+    try:
+        tables = [_split(block, layout, types) for block in blocks]
+    except pa.ArrowInvalid:
+        tables = [_split(block, layout, ["string"] * layout.width) for block in blocks]
+    columns = pa.concat_tables(tables).columns
+    is_unended = rows[-1].line == len(lines) and not rows[-1].text.endswith(rows[-1].separator)
     numbers = [row.line for row in rows]
-    return Source(
-        table.columns, layout.names, layout.columns, numbers, layout.separator, is_unended
-    )
+    return Source(columns, layout.names, layout.columns, numbers, layout.separator, is_unended)
+
+
+def _split(rows: list[Row], layout: Layout, types: list[str]) -> Any:
+    """Split rows into columns. Most blocks can go to Arrow as they stand."""
+    from pyarrow import BufferReader, csv
+
+    def parse(lines: list[str], separator: str) -> Any:
+        content = "\n".join([*lines, ""]).encode()
+        names = list(map(str, range(layout.width)))
+        return csv.read_csv(
+            BufferReader(content),
+            csv.ReadOptions(column_names=names, block_size=1 << 30, use_threads=False),
+            csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), null_values=[]),
+        )
+
+    if not layout.margin and len({row.separator for row in rows}) == 1:
+        with suppress(ValueError):
+            return parse([row.text for row in rows], rows[0].separator)
+    return parse([_fit(row, layout) for row in rows], CELL_SEPARATOR)
 
 
 def _fit(row: Row, layout: Layout) -> str:
     """Return the row's text without spare empty cells. Refuse a row of another width."""
-    if row.text.count(CELL_SEPARATOR) + 1 == layout.width and not layout.margin:
-        return row.text
-    cells = row.text.split(CELL_SEPARATOR)
+    cells = row.text.split(row.separator)
     left, right = ("".join(c).strip() for c in (cells[: layout.margin], cells[layout.width :]))
     if left or right or len(cells) < layout.width:
         found = len(cells) - layout.margin * (not left)

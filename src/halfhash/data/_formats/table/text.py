@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 
 from halfhash.data._formats.errors import translate_errors
 
-# In the text of a `Row`, ASCII's unit and record separators stand between cells and for a line end.
+# In a row that had quotes, ASCII's unit and record separators stand between cells and lines.
 CELL_SEPARATOR, LINE_END = "\x1f", "\x1e"
 # A table is not prose, so a sample of one byte leaves the choice to marks and valid sequences.
 _SAMPLING: dict[str, Any] = {"steps": 1, "chunk_size": 1, "preemptive_behaviour": False}
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_CONTENT = re.compile(r"\S")
 _WORD_VECTOR = re.compile(r"\S+( -?\d[-+.e\d]*)+\s*")
 
 
 class Row(NamedTuple):
     line: int
     text: str
+    separator: str
 
 
 def suffix_of(file: Path) -> str:
@@ -66,20 +66,19 @@ def is_comment(lines: list[str], index: int) -> bool:
 
 def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
     """Yield the rows that are not empty. A space as the separator means any run of blanks."""
-    end = 0
+    end, content = 0, re.compile(rf"[^\s{re.escape(separator)}]")
     for index, line in enumerate(lines):
-        if index < end or is_comment(lines, index):
+        if index < end or (line[:1] == "#" and is_comment(lines, index)):
             continue
         if separator == " ":
-            line = (re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line).strip(
-                " "
-            )
+            line = re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line
+            line = line.strip(" ")
         if '"' in line and (quoted := _unquote(line, lines, index, separator)):
             text, end = quoted
-        else:
-            text = line.replace(separator, CELL_SEPARATOR)
-        if _CONTENT.search(text):
-            yield Row(index + 1, text)
+            if text.strip():
+                yield Row(index + 1, text, CELL_SEPARATOR)
+        elif content.search(line):
+            yield Row(index + 1, line, separator)
 
 
 def _unquote(first: str, lines: list[str], index: int, separator: str) -> tuple[str, int] | None:
@@ -93,7 +92,9 @@ def _unquote(first: str, lines: list[str], index: int, separator: str) -> tuple[
         end = index + reader.line_num
         # A quote must not swallow lines that are rows in themselves.
         whole = [line.count(separator) + 1 == len(cells) for line in lines[index:end] if line]
-        if end > index + 1 and (separator == " " or 2 * sum(whole) > len(whole) > 1):
+        is_word = end <= len(lines) and re.match(r'"\w', lines[end - 1])
+        swallows = is_word or separator == " " or 2 * sum(whole) > len(whole) > 1
+        if end > index + 1 and swallows and '"[' not in first:
             return None
         if end <= len(lines):
             return CELL_SEPARATOR.join(cells).replace("\n", LINE_END), end
