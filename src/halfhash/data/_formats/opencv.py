@@ -26,7 +26,7 @@ _MAX_WALKED = 2_000
 def read(file: Path, key: str | None) -> NDArray[Any]:
     is_gzipped = file.suffix.lower() == ".gz"
     if is_gzipped and Path(file.stem).suffix.lower() not in SUFFIXES:
-        raise ValueError(f"only {', '.join(SUFFIXES)} are read from .gz. Unpack it with gunzip.")
+        raise ValueError("only text formats are read from .gz. Unpack it with gunzip.")
     cv2 = require("cv2")
     errors = cv2.error, SystemError, OSError, EOFError, zlib.error, UnicodeError, RecursionError
     with translate_errors("an OpenCV FileStorage file", *errors):
