@@ -12,6 +12,7 @@ alias_moved_modules(__name__, {"_build": "_cross.build"})
 
 if _TYPE_CHECKING:
     from halfhash.export._blob import blob_of as blob_of
+    from halfhash.export._contents import contents_of as contents_of
     from halfhash.export._cross.build import BLOB_NAME as BLOB_NAME
     from halfhash.export._cross.build import Build, build
     from halfhash.export._cross.compiler import find_compiler as find_compiler
@@ -25,11 +26,13 @@ if _TYPE_CHECKING:
     from halfhash.export._folders import write_folder as write_folder
     from halfhash.export._forms import FORMS as FORMS
     from halfhash.export._forms.amalgamation import amalgamate as amalgamate
+    from halfhash.export._forms.npm import npm_files as npm_files
     from halfhash.export._write import write
 else:
     # Names are imported on first use, since every command reads FORMS for its help.
     _NAMES = {
         "_blob": ["blob_of"],
+        "_contents": ["contents_of"],
         "_cross.build": ["BLOB_NAME", "Build", "build"],
         "_cross.compiler": ["find_compiler"],
         "_cross.frame": ["textured_frame", "with_picture_from"],
@@ -38,6 +41,7 @@ else:
         "_folders": ["check_folder", "write_folder"],
         "_forms": ["FORMS"],
         "_forms.amalgamation": ["amalgamate"],
+        "_forms.npm": ["npm_files"],
         "_write": ["write"],
     }
 

@@ -40,7 +40,11 @@ def link_android_library(compiler: Compiler, objects: Sequence[Path], output: Pa
     )
 
 
-def link_wasm_module(compiler: Compiler, objects: Sequence[Path], output: Path) -> None:
-    exports = "-Wl,--export-dynamic", "-Wl,--export=__heap_base"
+def link_wasm_module(
+    compiler: Compiler, objects: Sequence[Path], output: Path, names: Sequence[str] = ()
+) -> None:
+    """It exports `names`, or by default every public call."""
+    everything = ["-Wl,--export-dynamic", "-Wl,--export=__heap_base"]
+    exports = [f"-Wl,--export={name}" for name in names] or everything
     memory = f"-Wl,-z,stack-size={_WASM_STACK_BYTES}", f"-Wl,--initial-memory={WASM_MEMORY_BYTES}"
     compiler.run("-nostdlib", "-s", "-Wl,--no-entry", *exports, *memory, *objects, "-o", output)

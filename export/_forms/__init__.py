@@ -31,6 +31,7 @@ FORMS = {
         "a Gradle library module", "android", option="package", rows_only="The Java API"
     ),
     "swiftpm": Form("a Swift package", "swiftpm"),
+    "npm": Form("an ES module for pages, workers and Node", "npm", takes_saved=True),
     "arduino": Form(
         "an Arduino or PlatformIO library",
         "arduino",
