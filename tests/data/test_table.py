@@ -109,9 +109,22 @@ def test_a_header_among_words_or_of_numbers_is_known_by_its_name(table):
     assert table("label,400,410\ncat,1,2\ndog,3,4\n", "400..").tolist() == [[1, 2], [3, 4]]
 
 
-def test_a_row_of_units_is_not_a_row_of_values(table):
-    with pytest.warns(UserWarning, match=r"line 2 \(mm, kg\)"):
-        assert table("a,b,label\nmm,kg,\n1,2,cat\n3,4,dog\n", "label").tolist() == ["cat", "dog"]
+@pytest.mark.parametrize("units", ["mm,kg,", "-,-,"])
+def test_a_row_of_units_is_not_a_row_of_values(table, units):
+    with pytest.warns(UserWarning, match=r"line 2 \(.+\) is left out"):
+        assert table(f"a,b,label\n{units}\n1,2,cat\n3,4,dog\n", "label").tolist() == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("separator", ", ")
+def test_a_label_in_quotes_may_span_lines(table, separator):
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": 4, "label": ["cat", "two\nlines", "dog"]})
+    assert table(frame.to_csv(sep=separator, index=False), "label").tolist() == list(frame.label)
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_a_quote_that_is_never_closed_is_part_of_its_word(table, separator):
+    text = '"a,1,2\nb,3,4\nc,5,6\n'.replace(",", separator)
+    assert table(text, "1").tolist() == ['"a', "b", "c"]
 
 
 def test_numbers_in_a_label_do_not_make_spaces_the_separator(table):
@@ -318,7 +331,7 @@ def test_each_data_line_is_in_the_result_or_a_message_names_it(
         try:
             found = table(text, f"{1 + has_words}..").tolist()
         except ValueError as error:
-            assert re.search(r"line \d+", str(error))  # noqa: PT017
+            assert re.search(r"line \d+|has no column", str(error))  # noqa: PT017
             return
     spans = re.findall(r"line (\d+)(?: to (\d+))?", " ".join(str(w.message) for w in caught))
     named = {n for first, last in spans for n in range(int(first), int(last or first) + 1)}

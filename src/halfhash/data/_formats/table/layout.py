@@ -17,7 +17,7 @@ ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
 MIN_SEQUENCE_LENGTH = 8
 _HEAD_ROWS = 60
 _TITLE_ROWS = 5
-_PLACEHOLDER = re.compile(r"(?i)none|null|nil|n/?a|nan|err(or)?|missing|#.+[!?]|[-?]+")
+_PLACEHOLDER = re.compile(r"(?i)none|null|nil|n/?a|nan|err(or)?|missing|#.+[!?]|\?+")
 
 
 class _Row(NamedTuple):
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 def detect_layout(lines: list[str], key: str | None, suffix: str) -> Layout:
     """`key` is the column that the user asked for. A row that contains it is the header."""
     filled = (i for i, line in enumerate(lines) if line.strip(" \t,;") and not is_comment(lines, i))
-    head = lines[: next(islice(filled, _HEAD_ROWS, None), None)]
+    head = lines[: next(islice(filled, _HEAD_ROWS, None), len(lines) - (not lines[-1])) or 1]
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*\s*', head[0]):
         separator, head[0] = declared[1], ""
     else:
@@ -101,7 +101,7 @@ def _warn_of_doubtful_rows(
         cells = [cell for cell in row.cells if cell]
         numbers = list(filter(is_number, cells))
         counts = numbers[:MIN_SEQUENCE_LENGTH] == [str(n + 1) for n in range(MIN_SEQUENCE_LENGTH)]
-        is_doubtful = bool(numbers) if header is None else index > header
+        is_doubtful = bool(numbers) if header is None else index > header or set(cells) == {"-"}
         n_more = "".join(cells).count("\n") * (index != header)
         if is_doubtful or n_more or (counts and not is_named):
             shown = " ".join(", ".join(cells).split())[:40]

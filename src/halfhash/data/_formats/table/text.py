@@ -67,13 +67,15 @@ def is_comment(lines: list[str], index: int) -> bool:
 def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
     """Yield the rows that are not empty. A space as the separator means any run of blanks."""
     end, content = 0, re.compile(rf"[^\s{re.escape(separator)}]")
-    for index, line in enumerate(lines):
+    bare = lines
+    if separator == " ":
+        bare = [
+            (re.sub("[ \t]+", " ", s) if "  " in s or "\t" in s else s).strip(" ") for s in lines
+        ]
+    for index, line in enumerate(bare):
         if index < end or (line[:1] == "#" and is_comment(lines, index)):
             continue
-        if separator == " ":
-            line = re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line
-            line = line.strip(" ")
-        if '"' in line and (quoted := _unquote(line, lines, index, separator)):
+        if '"' in line and (quoted := _unquote(bare, index, separator)):
             text, end = quoted
             if text.strip():
                 yield Row(index + 1, text, CELL_SEPARATOR)
@@ -81,23 +83,25 @@ def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
             yield Row(index + 1, line, separator)
 
 
-def _unquote(first: str, lines: list[str], index: int, separator: str) -> tuple[str, int] | None:
+def _unquote(lines: list[str], index: int, separator: str) -> tuple[str, int] | None:
     """Return a row's text and its last line's number, or None if its quote is part of a word."""
-    later = (lines[i] + "\n" for i in range(index + 1, len(lines))) if separator != " " else []
     # The reader goes on to the empty last line only if the quote is never closed.
-    feed = chain([first + "\n"], later, [""])
-    reader = csv.reader(feed, delimiter=separator, skipinitialspace=True)
+    feed = chain((lines[i] + "\n" for i in range(index, len(lines))), [""])
+    reader, cells = csv.reader(feed, delimiter=separator, skipinitialspace=True), []
     with suppress(csv.Error):
         cells = next(reader)
-        end = index + reader.line_num
-        # A quote must not swallow lines that are rows in themselves.
-        whole = [line.count(separator) + 1 == len(cells) for line in lines[index:end] if line]
-        is_word = end <= len(lines) and re.match(r'"\w', lines[end - 1])
-        swallows = is_word or separator == " " or 2 * sum(whole) > len(whole) > 1
-        if end > index + 1 and swallows and '"[' not in first:
+    end = index + reader.line_num
+    widths = [line.count(separator) + 1 for line in lines[index:end] if line]
+    is_closed = bool(cells) and end <= len(lines)
+    if not is_closed and separator == " ":
+        return None
+    # A quote must not swallow lines that are rows in themselves.
+    if len(widths) > 1 and '"[' not in lines[index]:
+        are_rows = 2 * widths.count(len(cells)) > len(widths)
+        if are_rows or not is_closed or re.match(r'"\w', lines[end - 1]):
             return None
-        if end <= len(lines):
-            return CELL_SEPARATOR.join(cells).replace("\n", LINE_END), end
+    if is_closed:
+        return CELL_SEPARATOR.join(cells).replace("\n", LINE_END), end
     raise ValueError(
         f"line {index + 1} opens a quote that is not closed, or a cell too long to be a value. "
         "Fix the line, or copy the file again if it was cut short."
