@@ -79,7 +79,7 @@ def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
             text, end = quoted
             if text.strip():
                 yield Row(index + 1, text, CELL_SEPARATOR)
-        elif content.search(line):
+        elif line[-1:].isdigit() or content.search(line):
             yield Row(index + 1, line, separator)
 
 
