@@ -18,7 +18,7 @@ if _TYPE_CHECKING:
     from halfhash.export._cross.compiler import find_compiler as find_compiler
     from halfhash.export._cross.frame import textured_frame as textured_frame
     from halfhash.export._cross.frame import with_picture_from as with_picture_from
-    from halfhash.export._cross.harness import cortex_m_script as cortex_m_script
+    from halfhash.export._cross.harness import linker_script as linker_script
     from halfhash.export._cross.targets import TARGETS as TARGETS
     from halfhash.export._cross.targets import Target as Target
     from halfhash.export._cross.targets import find_target as find_target
@@ -36,7 +36,7 @@ else:
         "_cross.build": ["BLOB_NAME", "Build", "build"],
         "_cross.compiler": ["find_compiler"],
         "_cross.frame": ["textured_frame", "with_picture_from"],
-        "_cross.harness": ["cortex_m_script"],
+        "_cross.harness": ["linker_script"],
         "_cross.targets": ["TARGETS", "Target", "find_target"],
         "_folders": ["check_folder", "write_folder"],
         "_forms": ["FORMS"],

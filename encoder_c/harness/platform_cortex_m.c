@@ -1,35 +1,10 @@
-/* The harness on a bare Cortex-M: start-up for cortex_m.ld, a SysTick clock, and output through
- * semihosting, which needs a debugger or an emulator. */
-#include "harness.h"
-#include "semihosting.h"
+/* The harness on a bare Cortex-M: start-up for cortex_m.ld, and a SysTick clock. */
+#include "bare_metal.h"
 
 #define CPACR (*(volatile uint32_t *)0xE000ED88u)
 #define SYST_CSR (*(volatile uint32_t *)0xE000E010u)
 #define SYST_RVR (*(volatile uint32_t *)0xE000E014u)
 #define SYST_CVR (*(volatile uint32_t *)0xE000E018u)
-
-void harness_write(const char *text) {
-    static uintptr_t console; /* A handle is never 0. */
-    if (!console) {
-        static const char name[] = ":tt";
-        const uintptr_t for_writing[] = {(uintptr_t)name, 4, sizeof name - 1};
-        console = semihost(SYS_OPEN, (uintptr_t)for_writing);
-    }
-    uintptr_t request[] = {console, (uintptr_t)text, 0};
-    while (((const volatile char *)text)[request[2]]) /* volatile, or it becomes strlen */
-        request[2]++;
-    if (request[2])
-        semihost(SYS_WRITE, (uintptr_t)request);
-}
-
-/* The whole command line is "#" when instructions are counted. */
-int harness_is_counted(void) {
-    char line[2] = {0, 0};
-    uintptr_t request[] = {(uintptr_t)line, sizeof line};
-    return semihost(SYS_GET_CMDLINE, (uintptr_t)request) == 0 && line[0] == '#';
-}
-
-uint32_t harness_os_features(void) { return 0; }
 
 const char harness_clock_unit[] = "cycles";
 
@@ -58,28 +33,12 @@ uint64_t harness_clock(void) {
     return latest;
 }
 
-static void on_fault(void) {
-    harness_write("\nThe processor faulted.\n");
-    semihost_exit(1);
-}
-
-extern uint32_t data_image[], data_start[], data_end[], bss_start[], bss_end[];
-int main(void);
-
 void on_reset(void) {
 #if defined(__ARM_FP) || (defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE)
     CPACR |= 0xFu << 20; /* Coprocessors 10 and 11 are the FPU and Helium. */
     __asm__ volatile("dsb\n\tisb" : : : "memory");
 #endif
-    /* Volatile, or these loops become calls to a C library. */
-    const uint32_t *from = data_image;
-    for (volatile uint32_t *to = data_start; to < data_end; to++)
-        *to = *from++;
-    for (volatile uint32_t *to = bss_start; to < bss_end; to++)
-        *to = 0;
-    /* Through a pointer, so that main's use of the FPU cannot be inlined above its enabling. */
-    int (*volatile const run)(void) = main;
-    semihost_exit(run());
+    start();
 }
 
 /* The linker script puts the initial stack pointer before these. */

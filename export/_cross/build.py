@@ -82,6 +82,8 @@ def build(
         `cross` extra.
     float_abi : {"hard", "softfp", "soft"}, optional
         For Cortex-M, as the firmware is built. The default is "hard", or "soft" on Cortex-M0.
+        For "riscv32", the default "soft" is rv32imc with ilp32, as on ESP32-C chips, and "hard" is
+        rv32imafc with ilp32f, as on ESP32-P4.
 
     Examples
     --------

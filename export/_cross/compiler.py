@@ -14,7 +14,7 @@ from halfhash._extras import require
 from halfhash._files import StrPath
 from halfhash._progress import task
 from halfhash.export._cross.objects import describe
-from halfhash.export._cross.targets import Target
+from halfhash.export._cross.targets import RISCV32_ABIS, Target
 
 _FORMATS = {"ios": "Mach-O", "macos": "Mach-O", "windows": "COFF", "wasm": "WebAssembly"}
 # zig compiles its C library afresh, for a minute, in each new working folder. So it gets just one.
@@ -90,14 +90,15 @@ def find_compiler(target: Target, cc: StrPath | None, float_abi: str | None) -> 
         return Compiler(target, command, (*zig, "ar"), True, _zig_object_flags(target, float_abi))
     program, *own_flags = _words_of(cc)
     # The user's flags come last, and so win.
-    command = program, *_gcc_flags(target), *common, *own_flags
+    command = program, *_gcc_flags(target, float_abi), *common, *own_flags
     return Compiler(target, command, (_archiver_of(command),))
 
 
 def _common_flags(target: Target, float_abi: str | None) -> list[str]:
     flags = ["-std=c99", "-O2", "-g0"]
     flags += ["-ffunction-sections", "-fdata-sections", "-fno-stack-protector"]
-    if target.architecture in ("arm", "aarch64") and target.system not in ("ios", "macos"):
+    is_apple = target.system in ("ios", "macos")
+    if target.architecture in ("arm", "aarch64", "riscv32") and not is_apple:
         # Nothing throws through the runtime. Unwind tables would take 12 KB on AArch64, and on
         # 32-bit Arm make the linker ask for a C++ personality routine.
         flags += ["-fno-unwind-tables", "-fno-asynchronous-unwind-tables"]
@@ -105,11 +106,17 @@ def _common_flags(target: Target, float_abi: str | None) -> list[str]:
         flags.append("-fPIC")
     if target.system == "cortex-m":
         # Short enums are arm-none-eabi-gcc's default, and its linker warns of a mixture.
-        flags += [f"-mfloat-abi={float_abi}", "-fshort-enums", "-fomit-frame-pointer"]
+        flags += [f"-mfloat-abi={float_abi}", "-fshort-enums"]
+    if target.board:
+        flags.append("-fomit-frame-pointer")
     return [*flags, *target.flags]
 
 
 def _zig_flags(target: Target, float_abi: str | None) -> list[str]:
+    if target.system == "riscv32":
+        extensions, abi = RISCV32_ABIS[float_abi or "soft"]
+        cpu = "+".join([target.cpu, *extensions])
+        return ["-target", target.triple, f"-mcpu={cpu}", f"-mabi={abi}"]
     triple = target.triple + ("hf" if float_abi == "hard" else "")
     cpu = target.cpu.partition("+")[0] if float_abi == "soft" else target.cpu
     return ["-target", triple, f"-mcpu={cpu}"]
@@ -126,10 +133,13 @@ def _zig_object_flags(target: Target, float_abi: str | None) -> tuple[str, ...]:
     return ()
 
 
-def _gcc_flags(target: Target) -> list[str]:
+def _gcc_flags(target: Target, float_abi: str | None) -> list[str]:
     """Flags for both GCC and Clang. The compiler itself must be for the right architecture."""
     if target.system == "cortex-m":
         return ["-mthumb", f"-mcpu={target.name}"]
+    if target.system == "riscv32":
+        extensions, abi = RISCV32_ABIS[float_abi or "soft"]
+        return [f"-march=rv32i{extensions}", f"-mabi={abi}"]
     return {"arm": ["-march=armv7-a", "-mfpu=neon"], "wasm32": ["-msimd128"]}.get(
         target.architecture, []
     )

@@ -15,12 +15,19 @@ from halfhash.export._contents import contents_of
 from halfhash.export._cross import frame
 from halfhash.export._cross.compiler import Compiler, CompilerError
 from halfhash.export._cross.margin import within_margin
-from halfhash.export._cross.targets import Target
+from halfhash.export._cross.targets import Board, Target
 from halfhash.export._runtime import RUNTIME
 from halfhash.export._templates import render
 
 # The systems for which an executable can be linked.
-SUFFIXES = {"linux": "", "android": "", "macos": "", "windows": ".exe", "cortex-m": ".elf"}
+SUFFIXES = {
+    "linux": "",
+    "android": "",
+    "macos": "",
+    "windows": ".exe",
+    "cortex-m": ".elf",
+    "riscv32": ".elf",
+}
 _HARNESS = RUNTIME / "harness"
 
 # Each pair is for a board, and for a device with an operating system.
@@ -80,20 +87,20 @@ def link_harness(
     return output
 
 
-def cortex_m_script(flash_bytes: int, ram_bytes: int) -> str:
-    """The linker script for a board. zig does not pass --defsym on, so the sizes go at its top."""
+def linker_script(board: Board) -> str:
+    """zig does not pass --defsym on, so the board's memory goes at the script's top."""
     return (
-        f"FLASH_ORIGIN = 0; FLASH_LENGTH = {flash_bytes};\n"
-        f"RAM_ORIGIN = 0x20000000; RAM_LENGTH = {ram_bytes};\n"
-    ) + (_HARNESS / "cortex_m.ld").read_text("ascii")
+        f"FLASH_ORIGIN = {board.flash_origin:#x}; FLASH_LENGTH = {board.flash_bytes};\n"
+        f"RAM_ORIGIN = {board.ram_origin:#x}; RAM_LENGTH = {board.ram_bytes};\n"
+    ) + (_HARNESS / f"{board.platform}.ld").read_text("ascii")
 
 
 def _platform(compiler: Compiler, folder: Path) -> tuple[str, list[str]]:
     """Which platform_*.c to use, and the flags that link it."""
     if board := compiler.target.board:
         script = folder / "board.ld"
-        script.write_text(cortex_m_script(board.flash_bytes, board.ram_bytes))
-        return "cortex_m", [*compiler.no_libc, "-Wl,--gc-sections", "-T", str(script)]
+        script.write_text(linker_script(board))
+        return board.platform, [*compiler.no_libc, "-Wl,--gc-sections", "-T", str(script)]
     if compiler.target.system not in ("linux", "android"):
         return "posix", []
     pages = ["-Wl,-z,max-page-size=16384"] if compiler.target.system == "android" else []

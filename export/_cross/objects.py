@@ -22,7 +22,8 @@ class Section:
 def describe(content: bytes) -> tuple[str, str]:
     """The file's format and architecture."""
     if content.startswith(b"\x7fELF"):
-        return "ELF", _ELF_MACHINES.get(struct.unpack_from("<H", content, 18)[0], "another CPU")
+        cpu = _ELF_MACHINES.get(struct.unpack_from("<H", content, 18)[0], "another CPU")
+        return "ELF", "riscv32" if cpu == "riscv64" and content[4] == 1 else cpu
     if content.startswith(b"\xcf\xfa\xed\xfe"):
         machine = struct.unpack_from("<I", content, 4)[0]
         return "Mach-O", _MACH_O_MACHINES.get(machine, "another CPU")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-System = Literal["linux", "android", "ios", "macos", "windows", "cortex-m", "wasm"]
+System = Literal["linux", "android", "ios", "macos", "windows", "cortex-m", "riscv32", "wasm"]
 
 
 class Board(NamedTuple):
@@ -12,6 +12,10 @@ class Board(NamedTuple):
     name: str
     flash_bytes: int
     ram_bytes: int
+    flash_origin: int = 0
+    ram_origin: int = 0x2000_0000
+    platform: str = "cortex_m"  # names its linker script and its platform_*.c
+    options: tuple[str, ...] = ()  # for QEMU
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,13 @@ class Target:
     def emulator(self) -> tuple[str, ...]:
         """The command that runs the timing harness, if there is one."""
         if self.board:
-            return "qemu-system-arm", "-M", self.board.name
+            return f"qemu-system-{self.architecture}", "-M", self.board.name, *self.board.options
         return (f"qemu-{self.architecture}",) if self.system in ("linux", "android") else ()
 
     @property
     def emulator_package(self) -> str:
-        return "qemu-system-arm" if self.board else "qemu-user"
+        packages = {"cortex-m": "qemu-system-arm", "riscv32": "qemu-system-misc"}
+        return packages.get(self.system, "qemu-user")
 
 
 def _cortex_m(name: str, cpu: str, board: str, flash_kib: int, ram_kib: int, *flags: str) -> Target:
@@ -51,6 +56,10 @@ def _cortex_m(name: str, cpu: str, board: str, flash_kib: int, ram_kib: int, *fl
 _V7 = "generic+v7a+neon"
 _V7_HARD = "arm-linux-musleabihf"
 _SOFTFP = ("-mfloat-abi=softfp",)
+# This board has only RAM, the first part of which stands in for flash.
+_VIRT = Board("virt", 4 << 20, 4 << 20, 0x8000_0000, 0x8040_0000, "riscv32", ("-bios", "none"))
+# The extensions and the ABI for each float ABI: the ESP32-C chips', and the ESP32-P4's.
+RISCV32_ABIS = {"soft": ("mc", "ilp32"), "hard": ("mafc", "ilp32f")}
 
 TARGETS = {
     target.name: target
@@ -69,6 +78,14 @@ TARGETS = {
         _cortex_m("cortex-m0", "cortex_m0", "microbit", 256, 16, "-Os"),
         _cortex_m("cortex-m4", "cortex_m4+vfp4d16sp", "mps2-an386", 4096, 4096),
         _cortex_m("cortex-m55", "cortex_m55+mve+fp_armv8d16", "mps3-an547", 512, 512),
+        Target(
+            "riscv32",
+            "riscv32",
+            "riscv32-freestanding-none",
+            "generic_rv32",
+            float_abis=tuple(RISCV32_ABIS),
+            board=_VIRT,
+        ),
         Target("wasm32", "wasm", "wasm32-freestanding", "generic+simd128"),
     )
 }
@@ -85,7 +102,7 @@ def choose_float_abi(target: Target, wanted: str | None) -> str | None:
         return next(iter(target.float_abis), None)
     if not target.float_abis:
         raise ValueError(
-            f"Only Cortex-M has a choice of float ABI. Leave it out for {target.name}."
+            f"Only Cortex-M and riscv32 have a choice of float ABI. Leave it out for {target.name}."
         )
     if wanted not in target.float_abis:
         raise ValueError(

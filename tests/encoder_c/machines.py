@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from halfhash.bindings import CPU_FEATURES, available_kernels
-from halfhash.export import cortex_m_script
+from halfhash.export import TARGETS, linker_script
 from tests.encoder_c.cache import compiled, compiler_command
 from tests.support import ROOT, missing, program, run
 
@@ -47,6 +47,7 @@ class Build:
     platform: str = "linux.c"
     needs: str = "/"  # a path that only an optional package brings
     script: str = ""  # for the linker
+    start_up: str = ""  # the harness's, on a bare board
 
     @property
     def words(self):
@@ -59,19 +60,20 @@ class Build:
 
     def driver(self, name):
         files = [*SOURCES, DRIVER / "driver.c", DRIVER / self.platform]
-        files += [RUNTIME / "harness/platform_cortex_m.c"] if self.script else []
+        files += [RUNTIME / "harness" / self.start_up] if self.start_up else []
         return compiled(f"driver-{name}", self.compiler, *self.words, *files, script=self.script)
 
 
 BARE = "-O2 -ffreestanding -nostdlib -static -fno-stack-protector -fno-unwind-tables"
 
 
-def _cortex_m(target, pool, slot_bytes):
+def _bare(target, pool, slot_bytes, like="cortex-m0"):
     """Variables and the stack get the RAM below the pool, up to 64 KiB."""
     with_soft_floats = BARE.replace("-nostdlib", "")
     flags = f"{with_soft_floats} -target {target} -DPOOL={pool} -DSLOT_BYTES={slot_bytes}"
-    script = cortex_m_script(256 << 10, min(pool - 0x2000_0000, 64 << 10))
-    return Build("zig", flags, "cortex_m.c", script=script)
+    board = TARGETS[like].board
+    script = linker_script(board._replace(ram_bytes=min(pool - board.ram_origin, 64 << 10)))
+    return Build("zig", flags, "board.c", script=script, start_up=f"platform_{board.platform}.c")
 
 
 BUILDS = {
@@ -91,14 +93,17 @@ BUILDS = {
     "aarch64-gcc": Build("aarch64-linux-gnu-gcc", BARE),
     "armv7": Build("zig", f"{BARE} -target arm-linux-eabihf -mcpu=cortex_a7"),
     "riscv64": Build("zig", f"{BARE} -target riscv64-linux-none"),
-    "cortex-m0": _cortex_m(
+    "cortex-m0": _bare(
         "thumb-freestanding-eabi -mcpu=cortex_m0", 0x2000_0C00, "9216,2048,512,1024,128,128,128,128"
     ),
-    "cortex-m4": _cortex_m(
+    "cortex-m4": _bare(
         "thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp", 0x2000_4000, "1<<18," * 8
     ),
-    "cortex-m55": _cortex_m(
+    "cortex-m55": _bare(
         "thumb-freestanding-eabihf -mcpu=cortex_m55+mve_fp", 0x6001_0000, "1<<24," * 8
+    ),
+    "riscv32": _bare(
+        "riscv32-freestanding-none -mcpu=generic_rv32+m+c", 0x8041_0000, "1<<18," * 8, "riscv32"
     ),
     "wasm32": Build(
         "zig", f"{BARE} -target wasm32-freestanding -msimd128 -Wl,--no-entry", "wasm.c"
@@ -141,10 +146,9 @@ def _host_machines():
         yield "simde-avx-vnni", Machine("simde", "avx2", mask=0, told_by_os=0x21)
 
 
-def _board(name):
-    return (
-        f"qemu-system-arm -M {name} -display none -serial none -monitor none -semihosting -kernel"
-    )
+def _board(target):
+    emulator = " ".join(TARGETS[target].emulator)
+    return f"{emulator} -display none -serial none -monitor none -semihosting -kernel"
 
 
 MACHINES = {
@@ -154,15 +158,16 @@ MACHINES = {
     "aarch64-dot": Machine("aarch64", "neon", emulator="qemu-aarch64 -cpu max", told_by_os=0x200),
     "armv7": Machine("armv7", "neon", emulator="qemu-arm -cpu cortex-a7"),
     "s390x": Machine("s390x", "scalar", emulator="qemu-s390x", byte_order=">"),
-    "cortex-m55": Machine("cortex-m55", "helium", emulator=_board("mps3-an547")),
+    "cortex-m55": Machine("cortex-m55", "helium", emulator=_board("cortex-m55")),
     "wasm32": Machine("wasm32", "wasm-simd", emulator=f"node {DRIVER}/wasm.js"),
 }
 # These add no kernel, and the boards have little memory, so they run the golden vectors alone.
 MORE_MACHINES = {
     "aarch64-gcc": Machine("aarch64-gcc", "neon", emulator="qemu-aarch64", told_by_os=0x200),
     "riscv64": Machine("riscv64", "scalar", emulator="qemu-riscv64"),
-    "cortex-m0": Machine("cortex-m0", "scalar", emulator=_board("microbit")),
-    "cortex-m4": Machine("cortex-m4", "scalar", emulator=_board("mps2-an386")),
+    "riscv32": Machine("riscv32", "scalar", emulator=_board("riscv32")),
+    "cortex-m0": Machine("cortex-m0", "scalar", emulator=_board("cortex-m0")),
+    "cortex-m4": Machine("cortex-m4", "scalar", emulator=_board("cortex-m4")),
 }
 
 

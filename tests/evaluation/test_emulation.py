@@ -58,6 +58,18 @@ def test_the_harness_runs_in_the_16_kb_of_a_microbit():
 
 
 @pytest.mark.slow
+def test_the_riscv32_cycle_counter_agrees_with_the_count_at_one_cycle_an_instruction(tmp_path):
+    (counted,) = kernels_on("riscv32").values()
+    harness = build(halfhash.load("sift-256"), tmp_path, target="riscv32").harness
+    options = ["-icount", "shift=0", "-nographic", "-semihosting", "-kernel"]
+    printed = run(*TARGETS["riscv32"].emulator, *options, harness, input=b"")
+    (tmp_path / "board.json").write_bytes(printed)
+    (report,) = read_device_reports(tmp_path / "board.json")
+    assert report.unit == "cycles"
+    assert report.kernels[0].batch.median == pytest.approx(counted.batch.median, rel=0.01)
+
+
+@pytest.mark.slow
 def test_systick_agrees_with_the_count_when_each_instruction_takes_a_fixed_time(tmp_path):
     (counted,) = kernels_on("cortex-m4").values()
     harness = build(halfhash.load("sift-256"), tmp_path, target="cortex-m4").harness

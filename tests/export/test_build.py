@@ -78,6 +78,20 @@ def test_objects_have_the_float_abi_that_was_asked_for(tmp_path, target, float_a
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("cc", [None, "clang --target=riscv32"])
+@pytest.mark.parametrize(
+    ("float_abi", "flags", "letters"),
+    [(None, "soft-float", "mc"), ("hard", "single-float", "mafc")],
+)
+def test_riscv32_has_the_abi_and_extensions_of_its_chips(tmp_path, cc, float_abi, flags, letters):
+    (tmp_path / "f.c").write_text("float f(float a, float b) { return a * b; }")
+    compiler = find_compiler(TARGETS["riscv32"], cc, float_abi)
+    found = text("readelf", "-hA", compiler.compile(tmp_path / "f.c", tmp_path / "f.o"))
+    assert f"RVC, {flags} ABI" in found
+    assert "".join(re.findall(r"_([a-z])\dp\d", found)) == letters
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["android-armv7", "android-arm64", "android-x86_64"])
 def test_the_android_library_needs_nothing_and_suits_16_kb_pages(tmp_path, target):
     compiler, library = find_compiler(TARGETS[target], None, None), tmp_path / "libhalfhash.so"

@@ -43,7 +43,7 @@ def build(
     float_abi: Annotated[
         str | None,
         typer.Option(
-            metavar="ABI", help="For Cortex-M: hard, softfp or soft, as in your firmware."
+            metavar="ABI", help="As in your firmware: hard or soft, or on Cortex-M also softfp."
         ),
     ] = None,
     list_targets: Annotated[bool, typer.Option("--list", help="Show the targets.")] = False,

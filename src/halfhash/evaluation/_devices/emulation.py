@@ -65,8 +65,8 @@ def emulator_command(target: Target) -> list[str]:
     on_a_device = f"run the harness from `halfhash build --target {target.name}` on a device"
     if not target.emulator:
         raise ValueError(
-            f"No emulator counts instructions for {target.name}. Choose a Linux, Android or "
-            f"Cortex-M target, or build and {on_a_device}."
+            f"No emulator counts instructions for {target.name}. Choose a Linux, Android, "
+            f"Cortex-M or RISC-V target, or build and {on_a_device}."
         )
     name, *options = target.emulator
     if not (program := shutil.which(name)):
@@ -74,7 +74,7 @@ def emulator_command(target: Target) -> list[str]:
             f"{target.name} runs under {name}, which is not installed. Install QEMU (on Debian and "
             f"Ubuntu, the package {target.emulator_package}), or {on_a_device}."
         )
-    if target.system == "cortex-m":
+    if target.board:
         options += ["-display", "none", "-serial", "none", "-monitor", "none"]
         options += ["-semihosting-config", "enable=on,arg=#", "-kernel"]
     elif target.architecture == "x86_64":

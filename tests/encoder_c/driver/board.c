@@ -1,4 +1,4 @@
-/* A bare Cortex-M under QEMU, whose semihosting reaches the host's standard input and output.
+/* A bare board under QEMU, whose semihosting reaches the host's standard input and output.
  * It starts as the timing harness does. The slots, of SLOT_BYTES, lie from POOL up. */
 #include "../../../encoder_c/harness/semihosting.h"
 #include "platform.h"
