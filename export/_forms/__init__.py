@@ -37,5 +37,6 @@ FORMS = {
         "arduino",
         option="url",
         rows_only="On AVR, the library",
+        takes_saved=True,
     ),
 }

@@ -1,9 +1,9 @@
-"""The C package, with a CMake target."""
+"""The C package, which is a CMake target and an ESP-IDF component."""
 
 from halfhash._files import StrPath
 from halfhash.bindings import Model
 from halfhash.export._blob import takes_pixels
-from halfhash.export._contents import Contents
+from halfhash.export._contents import Contents, kind_of
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.amalgamation import amalgamate
 from halfhash.export._forms.packages import render_files
@@ -12,7 +12,9 @@ from halfhash.export._templates import render
 
 def write_c(held: Model | Contents, path: StrPath, name: str) -> None:
     names = {"name": name, "NAME": name.upper()}
-    files = amalgamate(held, name) | {"CMakeLists.txt": render("c/CMakeLists.txt.j2", **names)}
+    files = amalgamate(held, name)
+    for file in "CMakeLists.txt", "idf_component.yml":
+        files[file] = render(f"c/{file}.j2", kind=kind_of(held), **names)
     if isinstance(held, Model):
         files |= render_files("c", ["README.md"], held, name)
     else:

@@ -1,6 +1,7 @@
 """The prefix of exported C names. It reaches the templates as it is, so it is checked here."""
 
 import re
+import warnings
 from pathlib import Path
 
 from halfhash._files import StrPath
@@ -21,14 +22,16 @@ _TAKEN = {
     "module private requires textual umbrella use",
 }
 
-# A sketch finds its board's headers first. Case is ignored, as it is on Windows and macOS.
-_TAKEN_ON_ARDUINO = {
-    "a header of Arduino's cores": "client common eeprom esp fs hardwarei2c hardwareserial "
-    "hardwareserial_private hardwarespi hid interrupts ipaddress pgmspace pins_arduino "
-    "pluggableusb print printable reset ringbuffer sercom server softwareserial spi stream tone "
-    "uart udp usb usbapi usbcore usbdesc variant wcharacter wifi winterrupts wire wiring_private "
-    "wmath wprogram wstring",
-}
+# A sketch finds its core's headers before a library's. Every core has the first of these. The
+# others belong to some cores, or to libraries that come with them.
+_IN_EVERY_CORE = (
+    "Client HardwareSerial IPAddress Print Printable Server Stream Udp WString pins_arduino"
+)
+_IN_SOME_CORES = (
+    "Common EEPROM Esp FS HardwareI2C HardwareSerial_private HardwareSPI HID Interrupts pgmspace "
+    "PluggableUSB Reset RingBuffer SERCOM SoftwareSerial SPI Tone Uart USB USBAPI USBCore USBDesc "
+    "variant WCharacter WiFi WInterrupts Wire wiring_private WMath WProgram"
+)
 
 
 def check_name(name: str) -> str:
@@ -46,20 +49,31 @@ def check_name(name: str) -> str:
 
 
 def check_package_name(name: str) -> None:
-    _refuse_taken(name, _TAKEN)
+    for owner, names in _TAKEN.items():
+        if name.lower() in names.split():
+            raise ValueError(f"The name {name!r} belongs to {owner}. {_remedy(name)}")
 
 
 def check_arduino_name(name: str) -> None:
-    _refuse_taken(name, _TAKEN_ON_ARDUINO)
-
-
-def _refuse_taken(name: str, taken: dict[str, str]) -> None:
-    for owner, names in taken.items():
-        if name.lower() in names.split():
-            raise ValueError(
-                f"The name {name!r} belongs to {owner}. "
-                f"Give the package another name with --name, such as {name + '_codes'!r}."
+    """Refuses a name that builds nowhere, and warns of one that builds only in some places."""
+    if name in _IN_EVERY_CORE.split():
+        raise ValueError(
+            f"The name {name!r} belongs to a header of Arduino's cores. {_remedy(name)}"
+        )
+    for header in f"{_IN_EVERY_CORE} {_IN_SOME_CORES}".split():
+        if name.lower() == header.lower():
+            where = (
+                "on boards that have it"
+                if name == header
+                else "where file names ignore case, as on Windows and macOS"
             )
+            warnings.warn(
+                f"{name}.h clashes with Arduino's {header}.h {where}. {_remedy(name)}", stacklevel=4
+            )
+
+
+def _remedy(name: str) -> str:
+    return f"Give the package another name with --name, such as {name + '_codes'!r}."
 
 
 def name_from_path(path: StrPath) -> str:

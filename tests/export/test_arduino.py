@@ -103,7 +103,7 @@ def test_the_users_url_is_in_both_manifests(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        *(({"name": name}, "Arduino's cores") for name in ("Stream", "Print", "wire", "WString")),
+        *(({"name": name}, "Arduino's cores") for name in ("Stream", "Print", "Client", "WString")),
         *(({"url": url}, "The URL") for url in ("", "example.org", "https://a.org\nname=b")),
         ({"url": "https://example.org", "to": "c"}, "Only arduino"),
     ],
@@ -112,3 +112,14 @@ def test_a_name_or_url_that_arduino_cannot_take_is_refused(tmp_path, options, me
     with pytest.raises(ValueError, match=message):
         export.write(half_model(8, 8), tmp_path / "sensor", **{"to": "arduino"} | options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "where"),
+    [("client", "ignore case"), ("wire", "ignore case"), ("Wire", "on boards that have it")],
+)
+def test_a_name_that_builds_only_in_some_places_gives_a_warning(tmp_path, name, where):
+    with pytest.warns(UserWarning, match=where) as caught:
+        export.write(half_model(8, 8), tmp_path / name, to="arduino")
+    assert caught[0].filename == __file__
+    assert (tmp_path / name / f"src/{name}.h").is_file()
