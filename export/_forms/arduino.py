@@ -26,14 +26,20 @@ def write_arduino(held: Model | Contents, path: StrPath, name: str, url: str | N
     check_arduino_name(name)
     model, kind = held if isinstance(held, Model) else held.model, kind_of(held)
     pixels = model is not None and takes_pixels(model._spec)
-    values = {"name": name, "NAME": name.upper(), "model": model, "takes_pixels": pixels}
+    values: dict[str, object] = {"name": name, "NAME": name.upper()}
     if isinstance(held, Model):
         values["known"] = _example_codes(held)
         sketches = ["Keypoints", "Match"] if pixels else ["Match"]
     else:
         values |= held.values
         sketches = ["Recognise" if kind == "gallery" else "Search"]
-    values |= {"kind": kind, "sketches": sketches, "url": url}
+    values |= {
+        "kind": kind,
+        "model": model,
+        "takes_pixels": pixels,
+        "sketches": sketches,
+        "url": url,
+    }
     files = {f"src/{file}": content for file, content in _sources(held, name).items()}
     for file in "library.properties", "library.json", "README.md":
         files[file] = render(f"arduino/{file}.j2", **values)

@@ -5,7 +5,7 @@ import pytest
 
 def test_the_targets_are_listed(cli):
     names = [target["name"] for target in json.loads(cli("build", "--list", "--json").out)]
-    assert len(names) == 15
+    assert len(names) == 16
     table = cli("build", "--list").out
     assert all(name in table for name in names)
 
