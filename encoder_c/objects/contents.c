@@ -26,11 +26,9 @@ static void objects_read_settings(halfhash_object *object) {
     halfhash_index_settings of_index;
     halfhash_gallery_settings of_gallery;
     const halfhash_model *model = NULL;
-    if (object->kind == HALFHASH_KIND_INDEX) {
-        halfhash_index_get_settings(object->index, &of_index);
+    if (halfhash_index_get_settings(object->index, &of_index) == HALFHASH_OK) {
         model = of_index.model, object->n_bytes = of_index.n_bytes;
-    } else if (object->kind == HALFHASH_KIND_GALLERY) {
-        halfhash_gallery_get_settings(object->gallery, &of_gallery);
+    } else if (halfhash_gallery_get_settings(object->gallery, &of_gallery) == HALFHASH_OK) {
         model = of_gallery.model;
     }
     if (model)

@@ -32,6 +32,7 @@ int halfhash_object_pictures(halfhash_object *gallery) {
 /* Copies the gallery, with room for half as much again and for a name of this size. */
 static int objects_grow_gallery(halfhash_object *object, size_t name_size) {
     halfhash_gallery_settings settings;
+    core_fill_bytes(&settings, 0, sizeof settings);
     halfhash_gallery_get_settings(object->gallery, &settings);
     const size_t count = halfhash_object_count(object);
     const size_t pictures = core_min_size(count / 2 + 16, HALFHASH_MAX_PICTURES - count);

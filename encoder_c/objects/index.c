@@ -7,6 +7,7 @@ enum { OBJECTS_SCANS_PER_BUILD = 200 };
 /* Makes the index one that can be changed, and can take this many more rows. */
 static int objects_grow_index(halfhash_object *object, size_t n_rows) {
     halfhash_index_settings settings;
+    core_fill_bytes(&settings, 0, sizeof settings);
     halfhash_index_get_settings(object->index, &settings);
     const size_t count = halfhash_index_count(object->index);
     if (n_rows > INT32_MAX - count)

@@ -6,9 +6,10 @@ static int objects_read_rows(halfhash_object *object, int type, const void *valu
     const bool are_codes = type == HALFHASH_TYPE_CODE;
     const size_t length = are_codes ? object->n_bytes : halfhash_object_features(object);
     const size_t n_values = size >> (type == HALFHASH_TYPE_F32 ? 2 : type == HALFHASH_TYPE_I16);
+    core_fill_bytes(rows, 0, sizeof *rows);
     if (!length)
         return objects_refuse(object, "This index has no model, so it takes only codes.", 0, 0);
-    rows->values = values, rows->count = n_values / length, rows->stride = 0, rows->type = type;
+    rows->values = values, rows->count = n_values / length, rows->type = type;
     if (n_values % length)
         return objects_refuse(object,
                               are_codes ? "# bytes are not a whole number of codes of # bytes."
@@ -88,7 +89,11 @@ int halfhash_object_match(halfhash_object *model, const void *queries, size_t qu
     if (max_distance < 0)
         return objects_refuse(model, "A distance must be 0 or more, not #.", max_distance, 0);
     OBJECTS_TRY(objects_reserve(model, 0, a.count, sizeof(halfhash_hit)));
-    const halfhash_rules rules = {(uint32_t)(1000 * ratio + 0.5), (uint32_t)max_distance, mutual};
+    const double scaled = 1000 * ratio;
+    uint32_t per_mille = (uint32_t)(scaled + 0.5);
+    if (per_mille - scaled == 0.5) /* Halves round to even, as in Python. */
+        per_mille &= ~UINT32_C(1);
+    const halfhash_rules rules = {per_mille, (uint32_t)max_distance, mutual};
     size_t count = 0;
     const int status = halfhash_match((const uint8_t *)queries, a.count, (const uint8_t *)database,
                                       b.count, model->n_bytes, &rules,
