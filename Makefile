@@ -5,11 +5,14 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo test test-slow test-lowest lint types bench bench-index bench-gallery image-pair \
+.PHONY: demo camera test test-slow test-lowest lint types bench bench-index bench-gallery image-pair \
 	reproduce-jsd reproduce-bsh models pixel-models clean
 
 demo: .venv/core.stamp
 	$(BIN)/halfhash demo
+
+camera: .venv/cross.stamp
+	$(BIN)/halfhash camera
 
 test: .venv/dev.stamp
 	$(BIN)/pytest -n auto -m "not slow"
@@ -83,6 +86,10 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
+.venv/cross.stamp: $(NATIVE) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[cross]'
+	touch $@ .venv/core.stamp
+
 .venv/dev.stamp: $(NATIVE) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	touch $@ .venv/core.stamp
+	touch $@ .venv/core.stamp .venv/cross.stamp

@@ -14,6 +14,7 @@ from halfhash._extras import MissingExtraError
 from halfhash._progress import shown_by
 from halfhash.cli._commands.bench import bench
 from halfhash.cli._commands.build import build
+from halfhash.cli._commands.camera import camera
 from halfhash.cli._commands.colmap import colmap
 from halfhash.cli._commands.demo import demo
 from halfhash.cli._commands.encode import encode
@@ -52,6 +53,7 @@ app.command()(search)
 app.command()(gallery)
 app.command()(find)
 app.command()(evaluate)
+app.command()(camera)
 app.command()(export)
 app.command()(build)
 app.command()(bench)
