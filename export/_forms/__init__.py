@@ -27,9 +27,7 @@ FORMS = {
         "the file as the C runtime reads it", "single_files", False, (".c", ".h"), takes_saved=True
     ),
     "c": Form("the runtime and the file, with a CMake target", "c", takes_saved=True),
-    "android": Form(
-        "a Gradle library module", "android", option="package", rows_only="The Java API"
-    ),
+    "android": Form("a Gradle library module", "android", option="package", takes_saved=True),
     "swiftpm": Form("a Swift package", "swiftpm"),
     "npm": Form("an ES module for pages, workers and Node", "npm", takes_saved=True),
     "arduino": Form(

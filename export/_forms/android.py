@@ -1,14 +1,39 @@
-"""The Android package: a Gradle library module with CMake, JNI and one Java class."""
+"""The Android package: a Gradle library module with CMake, JNI and the Java library."""
 
 import re
+from pathlib import Path
 
 from halfhash._files import StrPath
 from halfhash.bindings import Model
 from halfhash.export._blob import takes_pixels
+from halfhash.export._contents import Contents, file_of, kind_of
 from halfhash.export._folders import write_folder
 from halfhash.export._forms.amalgamation import amalgamate
-from halfhash.export._runtime import OS_HEADER, ROW_MODULES, with_prefix
+from halfhash.export._runtime import LIBRARY_MODULES, with_prefix
 from halfhash.export._templates import render
+
+# These are the sources of a module named "name", in the default package.
+_SOURCES = Path(__file__).parents[1] / "wrappers" / "android"
+_PLACEHOLDER = re.compile(
+    r"(?P<package>\bhalfhash(?=;|\.halfhash_name))|(?P<library>halfhash_name)"
+    r"|(?P<stem>\bName(?=Model|Index|Gallery|Encoder))"
+)
+# Only an asset needs Android's own classes, so a model's module compiles on any JDK.
+_CLASSES = {
+    "model": ("NameModel", "NameEncoder"),
+    "index": ("NameIndex", "Assets"),
+    "gallery": ("NameGallery", "Assets"),
+}
+_EXTENSIONS = {"index": "hhi", "gallery": "hhg"}
+_MAX_ASSET_BYTES = 2**31 - 1  # of a ByteBuffer
+_TEMPLATES = (
+    "README.md",
+    "build.gradle.kts",
+    "consumer-rules.pro",
+    "src/main/AndroidManifest.xml",
+    "src/main/cpp/CMakeLists.txt",
+    "src/main/cpp/java-names.h",
+)
 
 _DEFAULT_PACKAGE = "halfhash"
 _JAVA_KEYWORDS = (
@@ -20,38 +45,60 @@ _JAVA_KEYWORDS = (
 _KOTLIN_KEYWORDS = "as", "fun", "in", "is", "object", "typealias", "typeof", "val", "var", "when"
 
 
-def write_android(model: Model, path: StrPath, name: str, package: str | None) -> None:
+def write_android(held: Model | Contents, path: StrPath, name: str, package: str | None) -> None:
     package = _DEFAULT_PACKAGE if package is None else _check_package(package)
-    # The affixes keep clear of Java's own classes and of the system's libraries.
-    class_name = "".join(word[0].upper() + word[1:] for word in name.split("_")) + "Encoder"
+    # The affixes keep clear of Java's keywords and classes, and of the system's libraries.
+    library, stem = f"halfhash_{name}", "".join(w[0].upper() + w[1:] for w in name.split("_"))
+    kind, embedded = kind_of(held), held if isinstance(held, Model) else None
     values = {
-        "model": model,
-        "takes_pixels": takes_pixels(model._spec),
+        "model": held if isinstance(held, Model) else held.model,
+        "kind": kind,
+        "extension": _EXTENSIONS.get(kind),
+        "takes_pixels": embedded is not None and takes_pixels(embedded._spec),
         "name": name,
-        "package": package,
+        "stem": stem,
+        "library": library,
+        "namespace": f"{package}.{library}",
         "kotlin_package": ".".join(
             f"`{part}`" if part in _KOTLIN_KEYWORDS else part for part in package.split(".")
         ),
-        "class_name": class_name,
-        "library": f"halfhash_{name}",
         # JNI joins a name's parts with "_", and so writes a real underscore as "_1".
-        "jni_prefix": f"Java.{package}.{class_name}".replace("_", "_1").replace(".", "_"),
+        "jni_prefix": f"Java.{package}.{library}.Native".replace("_", "_1").replace(".", "_"),
     }
-    templates = {
-        "README.md": "README.md",
-        "build.gradle.kts": "build.gradle.kts",
-        "consumer-rules.pro": "consumer-rules.pro",
-        "src/main/AndroidManifest.xml": "AndroidManifest.xml",
-        "src/main/cpp/CMakeLists.txt": "CMakeLists.txt",
-        "src/main/cpp/java-names.h": "java-names.h",
-        f"src/main/java/{package.replace('.', '/')}/{class_name}.java": "Encoder.java",
-    }
-    files = {file: render(f"android/{source}.j2", **values) for file, source in templates.items()}
-    # A blob that is loaded at run time may be of any kind. Java has no call that takes pixels.
-    native = amalgamate(model, name, every_kind=True, modules=ROW_MODULES)
-    native[f"{name}_os.h"] = with_prefix(OS_HEADER.encode(), name)
-    native["java-natives.c"] = with_prefix(render("android/java-natives.c"), name)
-    write_folder(path, files | {f"src/main/cpp/{file}": text for file, text in native.items()})
+    files = {file: render(f"android/{Path(file).name}.j2", **values) for file in _TEMPLATES}
+    if embedded is None:
+        files[f"src/main/assets/{library}.{_EXTENSIONS[kind]}"] = _asset(held)
+    files |= _java_files(kind, package=package, library=library, stem=stem)
+    # A file that is loaded at run time may be of any kind.
+    native = amalgamate(embedded, name, every_kind=True, modules=LIBRARY_MODULES)
+    native["java-natives.c"] = with_prefix((_SOURCES / "cpp/java-natives.c").read_bytes(), name)
+    files |= {f"src/main/cpp/{file}": text for file, text in native.items()}
+    # Gradle builds all that it finds, so nothing of an earlier export may stay.
+    write_folder(path, files, prune="src/main")
+
+
+def _asset(held: Model | Contents) -> bytes:
+    file = file_of(held)
+    if len(file) > _MAX_ASSET_BYTES:
+        raise ValueError(
+            f"The {kind_of(held)} takes {len(file):,} bytes, and Java can map less than 2 GiB. "
+            "Split it into several."
+        )
+    return file
+
+
+def _java_files(kind: str, **names: str) -> dict[str, bytes]:
+    def renamed(text: str) -> str:
+        return _PLACEHOLDER.sub(lambda match: names[str(match.lastgroup)], text)
+
+    files = {}
+    extras = (_SOURCES / "held" / f"{class_name}.java" for class_name in _CLASSES[kind])
+    for source in (*sorted(_SOURCES.glob("library/*.java")), *extras):
+        text = renamed(source.read_text("ascii"))
+        folder = text[len("package ") : text.index(";")].replace(".", "/")
+        notice = "// Written by halfhash. Export again rather than edit.\n"
+        files[f"src/main/java/{folder}/{renamed(source.name)}"] = (notice + text).encode()
+    return files
 
 
 def _check_package(package: str) -> str:

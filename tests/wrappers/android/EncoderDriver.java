@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.my_app.v_1.Sift256Encoder;
 import org.my_app.v_1.Sift256Encoder.Hit;
 
-/** Calls two exported modules, and prints "label TAB result" for test_android.py to judge. */
-public final class AndroidDriver {
+/** Calls two exported modules, and prints "label TAB result" for test_encoder.py to judge. */
+public final class EncoderDriver {
     static final Sift256Encoder SIFT = Sift256Encoder.embedded();
 
     static byte[] read(String name) throws Exception {
