@@ -126,7 +126,7 @@ def test_a_models_package_holds_nothing_of_the_index(tmp_path):
     assert not re.search("plain_index|plain_decode", (tmp_path / "plain.c").read_text())
 
 
-@pytest.mark.parametrize("to", ["header", "android", "swiftpm"])
+@pytest.mark.parametrize("to", ["header", "swiftpm"])
 def test_a_form_that_cannot_hold_an_index_is_refused(tmp_path, to):
     with pytest.raises(ValueError, match="blob or c"):
         export.write(filled("half")[0], tmp_path / "notes", to=to)

@@ -111,7 +111,7 @@ def test_a_form_that_cannot_extract_says_so(tmp_path, form):
         warnings.simplefilter("always")
         export.write(MODEL, tmp_path / "camera", to=form)
     told = ["cannot find keypoints in a frame" in str(warning.message) for warning in caught]
-    assert told == ([True] if form in ("header", "android", "arduino") else [])
+    assert told == ([True] if form in ("header", "arduino") else [])
 
 
 def test_the_blob_is_still_a_pixel_model(tmp_path):

@@ -82,6 +82,7 @@ public final class Sighting {
     public String toString() {
         return "Sighting(name=" + name + ", width=" + width + ", height=" + height
                 + ", inliers=" + inliers + ", corners=" + Arrays.toString(corners)
+               
                 + ", homography=" + Arrays.toString(homography) + ")";
     }
 
