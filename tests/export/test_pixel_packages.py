@@ -97,7 +97,8 @@ def test_other_packages_hold_the_same_c(tmp_path, form):
     assert "camera_extract(" in (tmp_path / form / "README.md").read_text()
 
 
-@pytest.mark.parametrize("form", export.FORMS)
+# Android's library can load a pixel model at run time.
+@pytest.mark.parametrize("form", [form for form in export.FORMS if form != "android"])
 def test_a_model_of_rows_brings_no_extraction(tmp_path, form):
     export.write(halfhash.load("sift-64"), tmp_path / "sift", to=form)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]

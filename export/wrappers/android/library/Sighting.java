@@ -70,7 +70,8 @@ public final class Sighting {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Sighting && Arrays.deepEquals(fields(), ((Sighting) other).fields());
+        return other instanceof Sighting
+                && Arrays.deepEquals(fields(), ((Sighting) other).fields());
     }
 
     @Override
