@@ -5,7 +5,7 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo camera test test-slow test-lowest lint types bench bench-index bench-gallery image-pair \
+.PHONY: demo camera test test-slow test-lowest test-swift lint types bench bench-index bench-gallery image-pair \
 	reproduce-jsd reproduce-bsh models pixel-models clean
 
 demo: .venv/core.stamp
@@ -27,6 +27,10 @@ test-lowest: .venv/dev.stamp types
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --only-binary :all: \
 		--requirements pyproject.toml --extra vision --extra heic --extra plot --extra hdf5
 	PYTHONPATH=build/types build/lowest/bin/python -P tests/smoke.py
+
+# It needs Swift 6, or root and debootstrap: see docs/swift.md.
+test-swift: .venv/dev.stamp
+	$(BIN)/python -m tests.wrappers.swift.run
 
 lint: .venv/dev.stamp types
 	$(BIN)/ruff check .

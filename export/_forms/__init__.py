@@ -28,7 +28,7 @@ FORMS = {
     ),
     "c": Form("the runtime and the file, with a CMake target", "c", takes_saved=True),
     "android": Form("a Gradle library module", "android", option="package", takes_saved=True),
-    "swiftpm": Form("a Swift package", "swiftpm"),
+    "swiftpm": Form("a Swift package", "swiftpm", takes_saved=True),
     "npm": Form("an ES module for pages, workers and Node", "npm", takes_saved=True),
     "arduino": Form(
         "an Arduino or PlatformIO library",
