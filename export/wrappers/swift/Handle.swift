@@ -5,10 +5,9 @@ import Foundation
 final class Handle: @unchecked Sendable {
     private let object: Object
     private let lock = NSLock()
-    /// A file that is read in place. Unlike Data, NSData keeps its bytes at one address.
-    private let mapping: NSData?
+    private let mapping: MappedFile?
 
-    init(keeping mapping: NSData? = nil, create: (OpaquePointer) -> Int32) throws {
+    init(keeping mapping: MappedFile? = nil, create: (OpaquePointer) -> Int32) throws {
         guard let pointer = halfhash_object_new() else {
             throw HalfhashError("There is not enough memory.", kind: .outOfMemory)
         }
@@ -26,12 +25,9 @@ final class Handle: @unchecked Sendable {
     }
 
     convenience init(_ kind: halfhash_kind, mapping url: URL) throws {
-        guard url.isFileURL else {
-            throw HalfhashError("\(url) is not a file's URL. Make one with URL(fileURLWithPath:).")
-        }
-        let file = try NSData(contentsOfFile: url.path, options: .alwaysMapped)
+        let file = try MappedFile(url)
         try self.init(keeping: file) {
-            halfhash_object_open($0, Int32(kind.rawValue), file.bytes, file.length, 1)
+            halfhash_object_open($0, Int32(kind.rawValue), file.start, file.size, 1)
         }
     }
 

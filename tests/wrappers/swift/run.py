@@ -108,13 +108,15 @@ def write_inputs(held):
 
 
 def test_library():
-    """A debug build in Swift 6's language mode."""
-    flags = swiftc("-swift-version", "6", "-warnings-as-errors")
+    flags = []
     if sys.platform != "darwin":
         outputs = "-emit-module", "-emit-library", "-static", "-o", "libCoreVideo.a"
         with_swift("swiftc", "CoreVideo.swift", "-module-name", "CoreVideo", *outputs)
         folder = with_swift("pwd", stdout=subprocess.PIPE, text=True).stdout.strip()
-        flags += [*swiftc("-I", folder), "-Xlinker", f"{folder}/libCoreVideo.a"]
+        flags = [*swiftc("-I", folder), "-Xlinker", f"{folder}/libCoreVideo.a"]
+    # Swift 6's language mode gets a build of its own, as SwiftPM's test runner fails these flags.
+    strict = swiftc("-swift-version", "6", "-warnings-as-errors")
+    with_swift("swift", "build", "--package-path", "posters", *flags, *strict)
     with_swift("swift", "test", "--package-path", "library", *flags)
 
 

@@ -18,7 +18,7 @@ if [ ! -e "$root/ready" ]; then
         unshare --mount debootstrap --variant=minbase trixie "$root" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
     chroot "$root" apt-get update
     DEBIAN_FRONTEND=noninteractive chroot "$root" \
-        apt-get install --yes --no-install-recommends swiftlang swiftlang-dev
+        apt-get install --yes --no-install-recommends swiftlang swiftlang-dev libc6-dev libstdc++-14-dev
     touch "$root/ready"
 fi
 

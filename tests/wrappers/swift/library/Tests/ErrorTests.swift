@@ -96,6 +96,7 @@ final class ErrorTests: XCTestCase {
         assertThrows(try Index(mapping: goldenURL("pictures.hhg")), "is a gallery", .badFile)
         assertThrows(try Index(mapping: URL(string: "notes.hhi")!), "not a file's URL")
         XCTAssertThrowsError(try Gallery(mapping: goldenURL("missing.hhg")))
+        XCTAssertThrowsError(try Gallery(mapping: goldenURL(".")))
 
         let empty = FileManager.default.temporaryDirectory.appendingPathComponent("\(UUID()).hhi")
         try Data().write(to: empty)

@@ -48,7 +48,11 @@ final class LifetimeTests: XCTestCase {
     }
 
     private func process(_ name: String) throws -> String {
-        try String(contentsOfFile: "/proc/self/\(name)", encoding: .utf8)
+        // Foundation trusts a file's size, which these give as 0.
+        let file = try XCTUnwrap(fopen("/proc/self/\(name)", "r"))
+        defer { fclose(file) }
+        let bytes = AnyIterator { UInt8(exactly: fgetc(file)) }
+        return String(decoding: Array(bytes), as: UTF8.self)
     }
     #endif
 }
