@@ -8,6 +8,7 @@ private struct Model {
 }
 
 private struct Shelf: RandomAccessCollection {
+    typealias Index = Int
     let codes: HalfhashSift.Index
     var startIndex: Int { 0 }
     var endIndex: Int { codes.count }
