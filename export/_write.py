@@ -27,8 +27,8 @@ def write(
     ----------
     model : Model, Index or Gallery
         A pixel model brings `NAME_extract` into the "c", "swiftpm" and "arduino" packages. A form
-        that can only encode its rows gives a warning. An index or a gallery takes "blob", "c",
-        "android" or "arduino", and is first checked for damage.
+        that can only encode its rows gives a warning. An index or a gallery takes any form but
+        "header", and is first checked for damage.
     path : str or path
     to : {"header", "blob", "c", "android", "swiftpm", "arduino"}
         "header" is one C file that needs no runtime. "blob" is the model file that the runtime

@@ -81,7 +81,7 @@ def test_an_empty_gallery_is_exported(tmp_path):
     assert "#define NONE_PICTURES 0" in (tmp_path / "none.h").read_text()
 
 
-@pytest.mark.parametrize("to", ["header", "swiftpm"])
+@pytest.mark.parametrize("to", ["header"])
 def test_a_form_that_cannot_hold_a_gallery_is_refused(tmp_path, to):
     with pytest.raises(ValueError, match="not a gallery"):
         export.write(ten_pictures(), tmp_path / "posters", to=to)

@@ -126,9 +126,9 @@ def test_a_models_package_holds_nothing_of_the_index(tmp_path):
     assert not re.search("plain_index|plain_decode", (tmp_path / "plain.c").read_text())
 
 
-@pytest.mark.parametrize("to", ["header", "swiftpm"])
+@pytest.mark.parametrize("to", ["header"])
 def test_a_form_that_cannot_hold_an_index_is_refused(tmp_path, to):
-    with pytest.raises(ValueError, match="blob or c"):
+    with pytest.raises(ValueError, match="not an index"):
         export.write(filled("half")[0], tmp_path / "notes", to=to)
     assert not list(tmp_path.iterdir())
 

@@ -88,13 +88,12 @@ def test_the_package_compiles_with_each_instruction_set(tmp_path, target):
 
 
 @pytest.mark.filterwarnings("ignore:On AVR")
-@pytest.mark.parametrize("form", ["swiftpm", "arduino"])
-def test_other_packages_hold_the_same_c(tmp_path, form):
-    export.write(MODEL, tmp_path / form, to=form, name="camera")
+def test_the_arduino_library_holds_the_same_c(tmp_path):
+    export.write(MODEL, tmp_path, to="arduino", name="camera")
     for file, content in export.amalgamate(MODEL, "camera").items():
         assert b"camera_extract(" in content
-        assert content in next((tmp_path / form).rglob(file)).read_bytes()
-    assert "camera_extract(" in (tmp_path / form / "README.md").read_text()
+        assert content in next(tmp_path.rglob(file)).read_bytes()
+    assert "camera_extract(" in (tmp_path / "README.md").read_text()
 
 
 # Android's library can load a pixel model at run time.

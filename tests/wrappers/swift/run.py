@@ -117,14 +117,14 @@ def test_library():
     # Swift 6's language mode gets a build of its own, as SwiftPM's test runner fails these flags.
     strict = swiftc("-swift-version", "6", "-warnings-as-errors")
     with_swift("swift", "build", "--package-path", "posters", *flags, *strict)
-    with_swift("swift", "test", "--package-path", "library", *flags)
+    with_swift("swift", "test", "--package-path", "library", "-c", "release", *flags)
 
 
 def test_app(expected):
-    """A release build of five packages, in the language mode of their own manifests."""
+    """A debug build of five packages, in the language mode of their own manifests."""
     flags = swiftc("-strict-concurrency=complete", "-warnings-as-errors")
-    with_swift("swift", "build", "--package-path", "app", "-c", "release", *flags)
-    printed = with_swift("app/.build/release/app", stdout=subprocess.PIPE, text=True).stdout
+    with_swift("swift", "build", "--package-path", "app", *flags)
+    printed = with_swift("app/.build/debug/app", stdout=subprocess.PIPE, text=True).stdout
     for line, numbers in zip(printed.splitlines(), expected, strict=True):
         found = NUMBER.findall(line.replace("SIMD2", ""))
         assert found, line
