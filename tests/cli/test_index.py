@@ -200,7 +200,7 @@ def test_an_autoencoder_is_suggested_for_embeddings_and_estimates_their_cosines(
         ("search rows.hhi X.npy -o /dev/stdout --json", "mixed on stdout"),
         ("inspect cut.hhi", "cut.hhi"),
         ("encode rows.hhi X.npy -o new.npy", "is an index"),
-        ("export rows.hhi --to header -o new.h", "blob or c"),
+        ("export rows.hhi --to header -o new.h", "not an index"),
         ("export rows.hhi --to c --bits 8 -o new", "--bits"),
         ("export rows.hhi --to blob -o rows.hhi", "also an input"),
     ],

@@ -96,8 +96,8 @@ def test_the_arduino_library_holds_the_same_c(tmp_path):
     assert "camera_extract(" in (tmp_path / "README.md").read_text()
 
 
-# Android's library can load a pixel model at run time.
-@pytest.mark.parametrize("form", [form for form in export.FORMS if form != "android"])
+# The libraries of the other forms can load a pixel model at run time.
+@pytest.mark.parametrize("form", ["header", "blob", "c", "arduino"])
 def test_a_model_of_rows_brings_no_extraction(tmp_path, form):
     export.write(halfhash.load("sift-64"), tmp_path / "sift", to=form)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
