@@ -42,18 +42,18 @@ int halfhash_object_encode(halfhash_object *model, int type, const void *values,
     return objects_outcome(model, status);
 }
 
-int halfhash_object_extract(halfhash_object *model, int32_t n_keypoints) {
+int halfhash_object_extract(halfhash_object *model, int32_t limit) {
     halfhash_image image;
     OBJECTS_TRY(objects_take_image(model, &image));
-    if (n_keypoints < 1 || n_keypoints > HALFHASH_MAX_KEYPOINTS)
+    if (limit < 1 || limit > HALFHASH_MAX_KEYPOINTS)
         return objects_refuse(model, "An image gives 1 to # keypoints, not #.",
-                              HALFHASH_MAX_KEYPOINTS, n_keypoints);
+                              HALFHASH_MAX_KEYPOINTS, limit);
     objects_buffer *buffers = model->buffers;
     const size_t size = halfhash_extract_size(image.width, image.height);
-    OBJECTS_TRY(objects_reserve(model, 0, (size_t)n_keypoints, sizeof(halfhash_keypoint)));
-    OBJECTS_TRY(objects_reserve(model, 1, (size_t)n_keypoints, model->n_bytes));
+    OBJECTS_TRY(objects_reserve(model, 0, (size_t)limit, sizeof(halfhash_keypoint)));
+    OBJECTS_TRY(objects_reserve(model, 1, (size_t)limit, model->n_bytes));
     OBJECTS_TRY(objects_reserve(model, OBJECTS_WORK, size, 1));
-    halfhash_keypoints found = {(size_t)n_keypoints, (halfhash_keypoint *)buffers[0].bytes,
+    halfhash_keypoints found = {(size_t)limit, (halfhash_keypoint *)buffers[0].bytes,
                                 (uint8_t *)buffers[1].bytes, NULL, 0};
     const int status = halfhash_extract(model->encoder, &image, NULL, &found,
                                         buffers[OBJECTS_WORK].bytes, size, model->cpu);
