@@ -40,15 +40,26 @@ def test_searches_match_their_definitions_at_every_length(machine):
 @pytest.mark.parametrize(
     "name", params({name: m for name, m in MACHINES.items() if m.kernel == "avx2"})
 )
-def test_the_two_nearest_by_table_match_the_definition(name):
+def test_searches_by_table_match_the_definition(name):
     requests, expected = [], []
-    for n_bytes, n_b, k in itertools.product([1, 7, 32, 63, 64], [256, 257, 511], [1, 2]):
-        a, b = related_codes(57, n_b, n_bytes, n_b)
+    for n_bytes, n_b in itertools.product([1, 7, 16, 32, 47, 64], [128, 129, 191]):
+        a, b = related_codes(37, n_b, n_bytes, n_b)
+        a[0] = 0xFF  # whose sums are the largest, and wrap at 64 bytes
         # The farthest that codes can be, and a nearest code that is alone in the last block.
         for database in (np.tile(~a[0], (n_b, 1)), np.vstack([b[1:], a[1]])):
+            k, radius = (2, 8 * n_bytes) if n_b % 2 else (20, 3 * n_bytes)
+            near = oracle.within(a, database, radius)
             requests.append(Search("knn", a, database, len(a) * k, k, offset=AT_END))
-            expected.append(Found(0, len(a) * k, oracle.knn(a, database, k)))
+            requests.append(Search("within", a, database, len(near), radius, offset=AT_END))
+            expected += [Found(0, len(hits), hits) for hits in (oracle.knn(a, database, k), near)]
     assert runner(MACHINES[name])(requests) == expected
+
+
+def test_distances_that_share_a_chain_of_hits_stay_in_order(machine):
+    distances = np.random.default_rng(0).choice([0, 1, 32, 33, 64, 96, 128], 150)
+    a, b = np.zeros((3, 16), np.uint8), np.packbits(np.arange(128) < distances[:, None], axis=1)
+    requests = [Search("knn", a, b, len(a) * k, k) for k in (3, 40, 160)]
+    assert machine(requests) == [Found(0, 3 * k, oracle.knn(a, b, k)) for k in (3, 40, 160)]
 
 
 def test_many_queries_that_share_a_few_codes_match_the_definition(machine):

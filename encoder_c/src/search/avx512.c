@@ -61,6 +61,7 @@ static void search_use_avx512(search_kernels *kernels) {
     kernels->scan_one = search_skip_and_scan_avx512;
     kernels->scan_group = search_scan_group_avx512;
     kernels->two_nearest = search_two_nearest_avx512;
+    kernels->scan_blocks = NULL;
     kernels->min_group = 10;
 }
 

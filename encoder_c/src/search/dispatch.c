@@ -6,6 +6,7 @@ static void search_choose_kernels(search_kernels *kernels, uint32_t cpu) {
     kernels->instruction_set = "scalar";
     kernels->scan_one = search_scan_one_portable;
     kernels->scan_group = NULL;
+    kernels->scan_blocks = NULL;
 #define SEARCH_USE(name, needs)                                                                    \
     if (core_has_all(cpu, needs))                                                                  \
         search_use_##name(kernels);

@@ -49,6 +49,37 @@ typedef struct {
     uint32_t hit_lanes; /* one bit a query */
 } search_group;
 
+/* The state of buckets.c. A group's take 4 KB of stack, so small CPUs keep to heaps. So do long
+ * codes and long lists, whose chains would grow long. */
+enum { SEARCH_BUCKETS = SEARCH_GROUP > 1, SEARCH_CHAINS = 32, SEARCH_MAX_BUCKET_HITS = 4096 };
+
+typedef struct {
+    size_t count;
+    int32_t farthest;
+    int32_t chains[SEARCH_CHAINS]; /* Distances that differ by a multiple of this share one. */
+} search_buckets;
+
+/* Field by field, since a struct assignment may call memcpy. */
+static inline void search_set_hit(halfhash_hit *hit, int32_t query, int32_t index,
+                                  int32_t distance) {
+    hit->query = query;
+    hit->index = index;
+    hit->distance = distance;
+}
+
+static inline void search_copy_hit(halfhash_hit *to, const halfhash_hit *from) {
+    search_set_hit(to, from->query, from->index, from->distance);
+}
+
+/* Where a group's hits go: the k best for each query, or with k = 0 all that there is room for. */
+typedef struct {
+    halfhash_hit *hits;
+    size_t k;
+    size_t first_query;
+    size_t count, capacity;
+    search_buckets *buckets; /* one for each query, or NULL for heaps */
+} search_collector;
+
 /* The scans return the index of the hit, or the database's count if there is none. */
 typedef struct {
     const char *instruction_set;
@@ -60,6 +91,9 @@ typedef struct {
     /* The two smallest of distance << 16 | index for each query, over at most 65,536 codes:
      * keys[q] and keys[SEARCH_GROUP + q], or UINT32_MAX. It has no branch to mispredict. */
     void (*two_nearest)(const search_codes *database, const uint32_t *words, uint32_t *keys);
+    /* Collects the hits among the leading codes that suit it, and returns how many codes those are.
+     */
+    size_t (*scan_blocks)(const search_codes *database, search_group *group, search_collector *out);
     size_t min_group; /* Fewer queries go one by one, since idle lanes cost as much as busy ones. */
 } search_kernels;
 

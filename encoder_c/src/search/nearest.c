@@ -4,76 +4,6 @@
 /* 1000 * 8 * 2^18 < 2^32, so the ratio test fits uint32. */
 #define SEARCH_MAX_CODE_BYTES (UINT32_C(1) << 18)
 
-/* Where a group's hits go: the k best for each query, or with k = 0 all that there is room for. */
-typedef struct {
-    halfhash_hit *hits;
-    size_t k;
-    size_t first_query;
-    size_t count, capacity;
-} search_collector;
-
-/* Field by field, since a struct assignment may call memcpy. */
-static void search_set_hit(halfhash_hit *hit, int32_t query, int32_t index, int32_t distance) {
-    hit->query = query;
-    hit->index = index;
-    hit->distance = distance;
-}
-
-static void search_copy_hit(halfhash_hit *to, const halfhash_hit *from) {
-    search_set_hit(to, from->query, from->index, from->distance);
-}
-
-static bool search_comes_before(const halfhash_hit *a, const halfhash_hit *b) {
-    if (a->query != b->query)
-        return a->query < b->query;
-    return a->distance != b->distance ? a->distance < b->distance : a->index < b->index;
-}
-
-/* Puts `hit` in place of heap[at], in a heap whose top comes last. */
-static void search_sift_down(halfhash_hit *heap, size_t size, size_t at, const halfhash_hit *hit) {
-    for (size_t child; (child = 2 * at + 1) < size; at = child) {
-        if (child + 1 < size && search_comes_before(&heap[child], &heap[child + 1]))
-            child++;
-        if (!search_comes_before(hit, &heap[child]))
-            break;
-        search_copy_hit(&heap[at], &heap[child]);
-    }
-    search_copy_hit(&heap[at], hit);
-}
-
-static void search_make_heap(halfhash_hit *hits, size_t count) {
-    halfhash_hit moved;
-    for (size_t at = count / 2; at--;) {
-        search_copy_hit(&moved, &hits[at]);
-        search_sift_down(hits, count, at, &moved);
-    }
-}
-
-static void search_sort_heap(halfhash_hit *heap, size_t count) {
-    halfhash_hit moved;
-    while (count-- > 1) {
-        search_copy_hit(&moved, &heap[count]);
-        search_copy_hit(&heap[count], &heap[0]);
-        search_sift_down(heap, count, 0, &moved);
-    }
-}
-
-static inline void search_collect(search_collector *out, search_group *group, size_t lane,
-                                  size_t index) {
-    halfhash_hit hit;
-    search_set_hit(&hit, (int32_t)(out->first_query + lane), (int32_t)index,
-                   (int32_t)group->distances[lane]);
-    if (out->k) {
-        halfhash_hit *best = out->hits + lane * out->k;
-        search_sift_down(best, out->k, 0, &hit);
-        group->limits[lane] = (uint32_t)best->distance;
-    } else {
-        if (out->count < out->capacity)
-            search_copy_hit(&out->hits[out->count], &hit);
-        out->count += out->count < SIZE_MAX;
-    }
-}
-
 #ifdef SEARCH_GROUPS
 static void search_collect_two_nearest(const search_kernels *kernels, const search_codes *database,
                                        const uint32_t *words, search_group *group,
@@ -118,15 +48,17 @@ static void search_scan(const search_codes *database, search_group *group, searc
                         uint32_t cpu) {
     search_kernels kernels;
     search_choose_kernels(&kernels, cpu);
+    size_t done = 0;
 #ifdef SEARCH_GROUPS
-    if (kernels.scan_group && group->count >= kernels.min_group &&
+    done = kernels.scan_blocks ? kernels.scan_blocks(database, group, out) : 0;
+    if (!done && kernels.scan_group && group->count >= kernels.min_group &&
         database->n_bytes <= 4 * SEARCH_MAX_GROUP_WORDS) {
         search_scan_together(&kernels, database, group, out);
         return;
     }
 #endif
     for (size_t lane = 0; lane < group->count; lane++)
-        for (size_t at = 0;
+        for (size_t at = done;
              (at = kernels.scan_one(database, at, group->codes[lane], group->limits[lane],
                                     &group->distances[lane])) < database->count;
              at++)
@@ -141,15 +73,23 @@ static void search_next_group(search_group *group, const search_codes *queries, 
 
 static void search_find_nearest(const search_codes *database, search_group *group,
                                 size_t first_query, size_t k, halfhash_hit *hits, uint32_t cpu) {
-    search_collector out = {hits, k, first_query, 0, 0};
+    search_buckets buckets[SEARCH_GROUP];
+    const bool has_buckets = SEARCH_BUCKETS && k > 2 && k <= SEARCH_MAX_BUCKET_HITS &&
+                             database->n_bytes <= 4 * SEARCH_MAX_GROUP_WORDS;
+    search_collector out = {hits, k, first_query, 0, 0, has_buckets ? buckets : NULL};
     for (size_t lane = 0; lane < group->count; lane++) {
+        if (has_buckets)
+            search_clear_buckets(&buckets[lane]);
         group->limits[lane] = INT32_MAX;
         for (size_t i = 0; i < k; i++)
             search_set_hit(&hits[lane * k + i], (int32_t)(first_query + lane), -1, INT32_MAX);
     }
     search_scan(database, group, &out, cpu);
     for (size_t lane = 0; lane < group->count; lane++)
-        search_sort_heap(hits + lane * k, k);
+        if (has_buckets)
+            search_sort_buckets(&buckets[lane], hits + lane * k, (int32_t)(first_query + lane));
+        else
+            search_sort_heap(hits + lane * k, k);
 }
 
 static bool search_is_valid(const search_codes *list) {
@@ -180,7 +120,7 @@ int halfhash_within(const uint8_t *queries, size_t n_queries, const uint8_t *dat
         *count = 0;
     if (!search_is_valid(&asked) || !search_is_valid(&known) || !count || (capacity && !hits))
         return HALFHASH_ERROR_ARGUMENT;
-    search_collector out = {hits, 0, 0, 0, capacity};
+    search_collector out = {hits, 0, 0, 0, capacity, NULL};
     search_group group;
     for (; out.first_query < n_queries; out.first_query += SEARCH_GROUP) {
         const size_t start = out.count;
