@@ -41,10 +41,10 @@
 #define HALFHASH_MEMORY_LINEAR(n_features, n_bits)                                                 \
     HALFHASH_IF_PANELS(4 * HALFHASH_ROUND_UP(n_bits, HALFHASH_MAX_PANEL_WIDTH) * ((n_features) + 1))
 
-/* int8 weights are kept as floats, and again four to a word after two thresholds. */
+/* int8 weights are kept as floats, and again after two thresholds, four or two to a word. */
 #define HALFHASH_MEMORY_INT8(n_features, n_bits)                                                   \
     (HALFHASH_MEMORY_LINEAR(n_features, n_bits) +                                                  \
-     HALFHASH_MEMORY_LINEAR(((n_features) + 3) / 4 + 1, n_bits))
+     HALFHASH_MEMORY_LINEAR(((n_features) + 3) / 4 * 2 + 1, n_bits))
 
 #define HALFHASH_MEMORY_SINE(n_features, n_bits, n_factors)                                        \
     ((n_factors) * HALFHASH_MEMORY_LINEAR(n_features, n_bits))

@@ -11,5 +11,6 @@
 #include "encode/half.c"
 #include "encode/panels.c"
 #include "encode/byte_panels.c"
+#include "encode/byte_rows.c"
 #include "encode/projection.c"
 #include "encode/encoder.c"

@@ -14,6 +14,8 @@
 #define CORE_HELIUM
 #elif defined(__wasm_simd128__)
 #define CORE_WASM
+#elif defined(__ARM_FEATURE_SIMD32)
+#define CORE_ARM_DSP /* as on Cortex-M4. It uses ordinary registers, and counts as scalar. */
 #endif
 #endif
 

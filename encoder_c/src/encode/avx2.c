@@ -29,8 +29,17 @@ TARGET INLINE __m256i encode_load_integers_avx2(const uint8_t *p, encode_type ty
 #define DOT(name) name##_avx2
 #define ENCODE_DOT_TARGET TARGET
 #define ENCODE_DOT_VECTORS 2
-#define ENCODE_DOT_ROWS 4
+#define ENCODE_DOT_ROWS 6
 #include "dot_body.h"
+
+TARGET static void encode_widen_words_avx2(const uint8_t *bytes, size_t n_words, uint32_t *wide) {
+    size_t i = 0;
+    for (; i + 4 <= n_words; i += 4)
+        _mm256_storeu_si256((__m256i_u *)(wide + 2 * i), _mm256_cvtepu8_epi16(_mm_loadu_si128(
+                                                             (const __m128i_u *)(bytes + 4 * i))));
+    for (i *= 2; i < 2 * n_words; i++)
+        wide[i] = bytes[2 * i] | (uint32_t)bytes[2 * i + 1] << 16;
+}
 
 #ifdef SIMD_AVX_VNNI
 #define DOT(name) name##_avx_vnni
@@ -38,8 +47,6 @@ TARGET INLINE __m256i encode_load_integers_avx2(const uint8_t *p, encode_type ty
 #define ENCODE_DOT_VECTORS 2
 #define ENCODE_DOT_ROWS 6
 #include "dot_body.h"
-#else
-#define encode_use_dot_avx_vnni encode_use_dot_avx2
 #endif
 
 #endif
@@ -54,10 +61,14 @@ static void encode_use_avx2(encode_kernels *kernels, uint32_t cpu, size_t n_feat
         kernels->narrow = encode_narrow_avx2;
 #ifndef HALFHASH_HALF_ONLY
     encode_use_panels_avx2(kernels);
-    (cpu & HALFHASH_CPU_AVX_VNNI ? encode_use_dot_avx_vnni : encode_use_dot_avx2)(kernels, false);
-#else
-    (void)cpu;
+    encode_use_dot_avx2(kernels, false);
+    kernels->widen_words = encode_widen_words_avx2;
+#ifdef SIMD_AVX_VNNI
+    if (cpu & HALFHASH_CPU_AVX_VNNI)
+        encode_use_dot_avx_vnni(kernels, false);
 #endif
+#endif
+    (void)cpu;
 }
 
 #undef TARGET

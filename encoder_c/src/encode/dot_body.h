@@ -3,7 +3,7 @@
  *
  * It needs DOT(name) and ENCODE_DOT_TARGET for that way, ENCODE_DOT_VECTORS and ENCODE_DOT_ROWS,
  * whose product is the number of sums held in registers, and besides splat, splat_u32, load and
- * lanes_below: DOT(add_dots)(sums, bytes, weights)   adds four products to each int32 lane */
+ * lanes_below: DOT(add_dots)(sums, bytes, weights)   adds a word's products to each int32 lane */
 
 #define WIDTH (sizeof(VECTOR) / 4)
 
@@ -58,6 +58,7 @@ static void DOT(encode_use_dot)(encode_kernels *kernels, bool is_signed) {
     kernels->dot = DOT(encode_dot);
     kernels->dot_bits = ENCODE_DOT_VECTORS * WIDTH;
     kernels->dot_is_signed = is_signed;
+    kernels->widen_words = NULL;
 }
 
 #undef WIDTH

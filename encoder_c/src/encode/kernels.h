@@ -83,6 +83,8 @@ typedef struct {
     bool dot_is_signed;
     void (*dot)(const encode_batch *block, size_t n_words, const int32_t *weights,
                 const int32_t *thresholds, uint64_t *above);
+    /* Set if `dot` takes int16 values. It makes two words of those from each word of bytes. */
+    void (*widen_words)(const uint8_t *bytes, size_t n_words, uint32_t *wide);
 } encode_kernels;
 
 #endif

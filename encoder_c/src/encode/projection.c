@@ -48,6 +48,9 @@ static void encode_projection(const halfhash_encoder *encoder, const encode_grou
         (group->is_integer ? encode_byte_panels : encode_panels)(encoder, group, batch);
         return;
     }
+#elif defined(ENCODE_BYTE_ROWS)
+    if (encode_byte_rows(encoder, group, batch))
+        return;
 #endif
     encode_project_portable(encoder, group, batch);
 }

@@ -105,13 +105,11 @@ SIMD_AVX2 INLINE uint32_t simd_lanes_above_zero_avx2(__m256 floats) {
     return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(floats, _mm256_setzero_ps(), _CMP_GT_OQ));
 }
 
-/* maddubs would saturate at 255 * 127 * 2, so even and odd bytes are multiplied apart, as int16. */
-SIMD_AVX2 INLINE __m256i simd_add_dots_avx2(__m256i sums, __m256i bytes, __m256i weights) {
-    const __m256i even = _mm256_madd_epi16(_mm256_and_si256(bytes, _mm256_set1_epi16(255)),
-                                           _mm256_srai_epi16(_mm256_slli_epi16(weights, 8), 8));
-    const __m256i odd =
-        _mm256_madd_epi16(_mm256_srli_epi16(bytes, 8), _mm256_srai_epi16(weights, 8));
-    return (__m256i)((simd_integers_avx2)sums + (simd_integers_avx2)even + (simd_integers_avx2)odd);
+/* maddubs would saturate at 255 * 127 * 2, so this takes two int16 values to a lane, not four
+ * bytes. */
+SIMD_AVX2 INLINE __m256i simd_add_dots_avx2(__m256i sums, __m256i values, __m256i weights) {
+    return (__m256i)((simd_integers_avx2)sums +
+                     (simd_integers_avx2)_mm256_madd_epi16(values, weights));
 }
 
 #if (defined(__GNUC__) && __GNUC__ >= 11) || (defined(__clang__) && __clang_major__ >= 13)
