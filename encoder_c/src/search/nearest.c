@@ -89,7 +89,7 @@ static void search_find_nearest(const search_codes *database, search_group *grou
         if (has_buckets)
             search_sort_buckets(&buckets[lane], hits + lane * k, (int32_t)(first_query + lane));
         else
-            search_sort_heap(hits + lane * k, k);
+            search_sort(hits + lane * k, k);
 }
 
 static bool search_is_valid(const search_codes *list) {
@@ -128,10 +128,8 @@ int halfhash_within(const uint8_t *queries, size_t n_queries, const uint8_t *dat
         for (size_t lane = 0; lane < group.count; lane++)
             group.limits[lane] = radius < INT32_MAX ? radius + 1 : INT32_MAX;
         search_scan(&known, &group, &out, cpu);
-        if (start < out.count && out.count <= capacity) {
-            search_make_heap(hits + start, out.count - start);
-            search_sort_heap(hits + start, out.count - start);
-        }
+        if (start < out.count && out.count <= capacity)
+            search_sort(hits + start, out.count - start);
     }
     *count = out.count;
     return out.count <= capacity ? HALFHASH_OK : HALFHASH_ERROR_CAPACITY;
@@ -148,16 +146,16 @@ static bool search_passes(const halfhash_hit *two_nearest, const halfhash_rules 
 static void search_reverse_hits(halfhash_hit *hits, size_t count) {
     for (size_t at = 0; at < count; at++)
         search_set_hit(&hits[at], hits[at].index, hits[at].query, hits[at].distance);
-    search_make_heap(hits, count);
-    search_sort_heap(hits, count);
+    search_sort(hits, count);
 }
 
 /* Of the matches that share a database code, only the nearest can be mutual. */
 static size_t search_keep_one_per_code(halfhash_hit *hits, size_t count) {
     size_t kept = 0;
     search_reverse_hits(hits, count);
-    for (size_t at = 0; at < count; at++)
-        if (!kept || hits[at].query != hits[kept - 1].query)
+    int32_t last = -1;
+    for (size_t at = 0; at < count; last = hits[at++].query)
+        if (hits[at].query != last)
             search_copy_hit(&hits[kept++], &hits[at]);
     search_reverse_hits(hits, kept);
     return kept;
