@@ -136,10 +136,11 @@ def check_recognition(seen, samples):
         assert stages[0] > 0
         assert sum(stages) == pytest.approx(total, abs=0.3)
     assert not seen.hasStream
+    assert seen.previewWidth == samples["town"].width
 
 
 def check_benchmark(seen):
-    assert seen.preview == [1000, "Running…"]
+    assert seen.whileBusy == "Running…"
     times = dict(re.findall(r"^(\w+): ([\d.]+) [mn]s", seen.report, re.MULTILINE))
     assert list(times) == ["Coding", "Extraction", "Matching", "Recognition"]
     assert all(float(time) > 0 for time in times.values())

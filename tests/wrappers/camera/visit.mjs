@@ -67,14 +67,14 @@ async function useCamera(browser) {
   await shows("#found", "terrazzo");
   seen.hasStream = await page.locator("video").evaluate((video) => video.srcObject !== null);
 
-  await button("Run benchmark").press("Enter");
-  // The page must answer while the worker is busy.
   await button("Open town").press("Enter");
-  seen.preview = await page.evaluate(async () => {
-    await document.querySelector("dialog[open] img").decode();
-    return [document.querySelector("dialog img").naturalWidth, document.querySelector("#run").textContent];
-  });
+  seen.previewWidth = await page.locator("dialog[open] img").evaluate((img) => img.decode().then(() => img.naturalWidth));
   await page.keyboard.press("Escape");
+  // A timer fires during the benchmark only if that leaves the page's thread free.
+  seen.whileBusy = await button("Run benchmark").evaluate((run) => {
+    run.click();
+    return new Promise((resolve) => setTimeout(() => resolve(run.textContent), 200));
+  });
   await button("Copy results").press("Enter");
   await shows(".notice", "Copied");
   seen.report = await page.evaluate(() => navigator.clipboard.readText());
