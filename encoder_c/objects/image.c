@@ -14,8 +14,9 @@ static inline void objects_gather(uint8_t *to, size_t width, size_t height, cons
     for (size_t left = 0; left < width; left += OBJECTS_TILE)
         for (size_t y = 0; y < height; y++)
             for (size_t x = left; x < core_min_size(left + OBJECTS_TILE, width); x++)
-                core_copy_bytes(to + (y * width + x) * pixel,
-                                from + ((ptrdiff_t)x * across + (ptrdiff_t)y * down), pixel);
+                for (size_t byte = 0; byte < pixel; byte++)
+                    to[(y * width + x) * pixel + byte] =
+                        (from + ((ptrdiff_t)x * across + (ptrdiff_t)y * down))[byte];
 }
 
 /* Each pixel of YUYV starts with its Y, and only that is read, so its pixels turn like any others.

@@ -17,6 +17,8 @@ from halfhash.export._cross.objects import describe
 from halfhash.export._cross.targets import RISCV32_ABIS, Target
 
 _FORMATS = {"ios": "Mach-O", "macos": "Mach-O", "windows": "COFF", "wasm": "WebAssembly"}
+# -P keeps a ziglang.py in the working folder from running in its place.
+_ZIG = sys.executable, "-P", "-m", "ziglang"
 # zig compiles its C library afresh, for a minute, in each new working folder. So it gets just one.
 _ZIG_FOLDER = Path(__file__).parent.parent
 # For Cortex-M, Clang unrolls loops whose length it does not know. In the keypoints module that
@@ -46,6 +48,10 @@ class Compiler:
 
     def run(self, *words: StrPath) -> None:
         _run([*self.command, *words], _ZIG_FOLDER if self.is_zig else None)
+
+    def run_zig(self, *words: StrPath) -> None:
+        """Run another of zig's tools."""
+        _run([*_ZIG, *words], _ZIG_FOLDER)
 
     def compile(self, source: Path, output: Path, *flags: StrPath) -> Path:
         if self.is_zig and self.target.system == "cortex-m" and source.stem == "keypoints":
@@ -84,10 +90,8 @@ def find_compiler(target: Target, cc: StrPath | None, float_abi: str | None) -> 
     common = _common_flags(target, float_abi)
     if cc is None:
         require("ziglang")
-        # -P keeps a ziglang.py in the working folder from running in its place.
-        zig = sys.executable, "-P", "-m", "ziglang"
-        command = (*zig, "cc", *_zig_flags(target, float_abi), *common)
-        return Compiler(target, command, (*zig, "ar"), True, _zig_object_flags(target, float_abi))
+        command = (*_ZIG, "cc", *_zig_flags(target, float_abi), *common)
+        return Compiler(target, command, (*_ZIG, "ar"), True, _zig_object_flags(target, float_abi))
     program, *own_flags = _words_of(cc)
     # The user's flags come last, and so win.
     command = program, *_gcc_flags(target, float_abi), *common, *own_flags

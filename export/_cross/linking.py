@@ -8,7 +8,7 @@ from halfhash.export._runtime import ALL_MODULES, sources_of
 
 # The stack, of which the vector kernels take up to 64 KiB, and the constants. JavaScript grows it.
 WASM_MEMORY_BYTES = 192 << 10
-_WASM_STACK_BYTES = 128 << 10
+WASM_STACK_BYTES = 128 << 10
 
 
 def compile_runtime(
@@ -40,11 +40,7 @@ def link_android_library(compiler: Compiler, objects: Sequence[Path], output: Pa
     )
 
 
-def link_wasm_module(
-    compiler: Compiler, objects: Sequence[Path], output: Path, names: Sequence[str] = ()
-) -> None:
-    """It exports `names`, or by default every public call."""
-    everything = ["-Wl,--export-dynamic", "-Wl,--export=__heap_base"]
-    exports = [f"-Wl,--export={name}" for name in names] or everything
-    memory = f"-Wl,-z,stack-size={_WASM_STACK_BYTES}", f"-Wl,--initial-memory={WASM_MEMORY_BYTES}"
+def link_wasm_module(compiler: Compiler, objects: Sequence[Path], output: Path) -> None:
+    exports = "-Wl,--export-dynamic", "-Wl,--export=__heap_base"
+    memory = f"-Wl,-z,stack-size={WASM_STACK_BYTES}", f"-Wl,--initial-memory={WASM_MEMORY_BYTES}"
     compiler.run("-nostdlib", "-s", "-Wl,--no-entry", *exports, *memory, *objects, "-o", output)

@@ -33,6 +33,14 @@ _IN_SOME_CORES = (
     "variant WCharacter WiFi WInterrupts Wire wiring_private WMath WProgram"
 )
 
+# An import of one of these never reaches a package.
+_TAKEN_IN_NODE = {
+    "Node": "assert async_hooks buffer child_process cluster console constants crypto dgram "
+    "diagnostics_channel dns domain events fs http http2 https inspector module net node_modules "
+    "os path perf_hooks process punycode querystring readline repl stream string_decoder sys "
+    "timers tls trace_events tty url util v8 vm wasi worker_threads zlib",
+}
+
 
 def check_name(name: str) -> str:
     if not isinstance(name, str):

@@ -1,5 +1,6 @@
 """The npm package."""
 
+import re
 from pathlib import Path
 
 from halfhash._files import StrPath
@@ -32,7 +33,13 @@ def npm_files(held: Model | Contents, name: str) -> dict[str, bytes]:
     }
     return {
         **{path: render(f"npm/{path}.j2", **values) for path in _GENERATED},
-        **{source.name: source.read_bytes() for source in sorted(_LIBRARY.glob("*.[jt]s"))},
+        **{source.name: _stripped(source) for source in sorted(_LIBRARY.glob("*.js"))},
+        "halfhash.d.ts": (_LIBRARY / "halfhash.d.ts").read_bytes(),
         "halfhash.wasm": web_module(_LIBRARY / "allocator.c"),
         file: file_of(held),
     }
+
+
+def _stripped(source: Path) -> bytes:
+    """Without indentation and lines of comment. Lines keep their numbers, for stack traces."""
+    return re.sub(r"(?m)^ *(//.*)?", "", source.read_text("ascii")).encode()

@@ -19,6 +19,15 @@
 #endif
 #endif
 
+/* An engine with no SIMD refuses such a module whole, so a small one needs no portable kernels. It
+ * also has fewer copies of each loop. */
+#if defined(CORE_WASM) && defined(HALFHASH_SMALL)
+#define CORE_SMALL_WASM
+#define CORE_ASSURED_CPU HALFHASH_CPU_WASM_SIMD
+#else
+#define CORE_ASSURED_CPU 0
+#endif
+
 #if defined(CORE_X86) || defined(CORE_NEON) || defined(CORE_HELIUM) || defined(CORE_WASM)
 #define CORE_ALIGNMENT 64
 #define CORE_ALIGNED __attribute__((aligned(CORE_ALIGNMENT)))

@@ -14,7 +14,7 @@ static void decode_choose_kernels(decode_kernels *kernels, uint32_t cpu) {
     kernels->flip = decode_flip_portable;
     kernels->weigh = decode_weigh_portable;
 #define DECODE_USE(name, needs)                                                                    \
-    if (core_has_all(cpu, needs))                                                                  \
+    if (core_has_all(cpu | CORE_ASSURED_CPU, needs))                                               \
         decode_use_##name(kernels);
     DECODE_INSTRUCTION_SETS(DECODE_USE)
 }

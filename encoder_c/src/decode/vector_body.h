@@ -74,7 +74,11 @@ TARGET INLINE VECTOR ISA(decode_clear_overlap)(VECTOR last, size_t n_features) {
 
 TARGET static void ISA(decode_project)(const decode_matrix *matrix, const int16_t *values,
                                        int32_t *sums) {
+#ifdef CORE_SMALL_WASM
+    enum { DECODE_ROWS = 4 };
+#else
     enum { DECODE_ROWS = 8 };
+#endif
     const size_t n_features = matrix->n_features, n_bits = matrix->n_bits;
     if (n_features < LANES || n_bits < DECODE_ROWS) {
         decode_project_portable(matrix, values, sums);

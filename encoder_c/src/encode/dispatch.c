@@ -12,7 +12,7 @@ static void encode_choose_kernels(encode_kernels *kernels, uint32_t cpu, size_t 
     kernels->narrow = NULL;
     kernels->panel_bits = 0;
 #define ENCODE_USE(name, needs)                                                                    \
-    if (core_has_all(cpu, needs))                                                                  \
+    if (core_has_all(cpu | CORE_ASSURED_CPU, needs))                                               \
         encode_use_##name(kernels, cpu, n_features);
     ENCODE_INSTRUCTION_SETS(ENCODE_USE)
 }

@@ -14,7 +14,7 @@ static void keypoints_choose_kernels(keypoints_kernels *kernels, uint32_t cpu) {
     kernels->find_maxima = keypoints_find_maxima_portable;
     kernels->describe = keypoints_describe_portable;
 #define KEYPOINTS_USE(name, needs)                                                                 \
-    if (core_has_all(cpu, needs))                                                                  \
+    if (core_has_all(cpu | CORE_ASSURED_CPU, needs))                                               \
         keypoints_use_##name(kernels);
     KEYPOINTS_INSTRUCTION_SETS(KEYPOINTS_USE)
 }

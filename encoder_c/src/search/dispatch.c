@@ -8,7 +8,7 @@ static void search_choose_kernels(search_kernels *kernels, uint32_t cpu) {
     kernels->scan_group = NULL;
     kernels->scan_blocks = NULL;
 #define SEARCH_USE(name, needs)                                                                    \
-    if (core_has_all(cpu, needs))                                                                  \
+    if (core_has_all(cpu | CORE_ASSURED_CPU, needs))                                               \
         search_use_##name(kernels);
     SEARCH_INSTRUCTION_SETS(SEARCH_USE)
 }

@@ -35,7 +35,11 @@ typedef struct {
  */
 #if defined(SEARCH_VECTORS) && !defined(CORE_HELIUM)
 #define SEARCH_GROUPS
+#ifdef CORE_SMALL_WASM
+enum { SEARCH_GROUP = 16, SEARCH_MAX_GROUP_WORDS = 128 };
+#else
 enum { SEARCH_GROUP = 32, SEARCH_MAX_GROUP_WORDS = 128 };
+#endif
 #else
 enum { SEARCH_GROUP = 1, SEARCH_MAX_GROUP_WORDS = 1 };
 #endif

@@ -12,11 +12,17 @@
 #define VECTORS (SEARCH_GROUP / WIDTH)
 
 /* The usual lengths each get a loop of their own. */
+#ifdef CORE_SMALL_WASM
+#define SEARCH_FOR_LENGTH(loop, ...) loop(database, database->n_bytes, __VA_ARGS__)
+#define SEARCH_EACH_WORD
+#else
+#define SEARCH_EACH_WORD _Pragma("GCC unroll 8")
 #define SEARCH_FOR_LENGTH(loop, ...)                                                               \
     (database->n_bytes == 8    ? loop(database, 8, __VA_ARGS__)                                    \
      : database->n_bytes == 16 ? loop(database, 16, __VA_ARGS__)                                   \
      : database->n_bytes == 32 ? loop(database, 32, __VA_ARGS__)                                   \
                                : loop(database, database->n_bytes, __VA_ARGS__))
+#endif
 
 TARGET INLINE size_t ISA(search_one_loop)(const search_codes *database, size_t n_bytes, size_t from,
                                           const uint8_t *query, uint32_t limit,
@@ -36,9 +42,11 @@ TARGET INLINE size_t ISA(search_one_loop)(const search_codes *database, size_t n
 TARGET static size_t ISA(search_scan_one)(const search_codes *database, size_t from,
                                           const uint8_t *query, uint32_t limit,
                                           uint32_t *distance) {
+#ifndef CORE_SMALL_WASM
     /* One bit for each feature of the commonest sentence embeddings. This loop is small. */
     if (database->n_bytes == 48)
         return ISA(search_one_loop)(database, 48, from, query, limit, distance);
+#endif
     return SEARCH_FOR_LENGTH(ISA(search_one_loop), from, query, limit, distance);
 }
 
@@ -51,7 +59,7 @@ TARGET INLINE void ISA(search_group_distances)(VECTOR *sums, const uint32_t *wor
         VECTOR tallies[VECTORS];
         UNROLL for (size_t v = 0; v < VECTORS; v++) { tallies[v] = ISA(simd_splat)(0); }
         const size_t end = core_min_size(first + 31, n_words);
-        _Pragma("GCC unroll 8") for (size_t w = first; w < end; w++) {
+        SEARCH_EACH_WORD for (size_t w = first; w < end; w++) {
             const VECTOR word = ISA(simd_splat_u32)(search_code_word(code, w, n_bytes));
             UNROLL for (size_t v = 0; v < VECTORS; v++) {
                 const VECTOR queries = ISA(simd_load)(words + w * SEARCH_GROUP + v * WIDTH);
@@ -122,4 +130,5 @@ TARGET static void ISA(search_two_nearest)(const search_codes *database, const u
 
 #undef WIDTH
 #undef VECTORS
+#undef SEARCH_EACH_WORD
 #undef SEARCH_FOR_LENGTH

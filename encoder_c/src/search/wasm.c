@@ -20,7 +20,7 @@ static void search_use_wasm(search_kernels *kernels) {
     kernels->scan_one = search_scan_one_wasm;
     kernels->scan_group = search_scan_group_wasm;
     kernels->two_nearest = search_two_nearest_wasm;
-    kernels->min_group = 24;
+    kernels->min_group = SEARCH_GROUP * 3 / 4;
 }
 
 #undef TARGET

@@ -20,6 +20,12 @@
 /* Callers pass constants, and get a copy of the function made for them. */
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
+/* For a loop whose body is long enough to hide its counting. */
+#ifdef CORE_SMALL_WASM
+#define UNROLL_UNLESS_SMALL
+#else
+#define UNROLL_UNLESS_SMALL UNROLL
+#endif
 
 /* An address past a buffer's end is harmless here, but C forbids forming it as a pointer. */
 INLINE void simd_prefetch(const uint8_t *base, size_t offset) {

@@ -22,7 +22,7 @@ static void merge_with_next(block *left) {
     }
 }
 
-void free(void *memory) {
+__attribute__((export_name("release"))) void free(void *memory) {
     if (!memory)
         return;
     block *freed = (block *)((char *)memory - ALIGNMENT), *before = NULL, **link = &free_blocks;
@@ -35,7 +35,7 @@ void free(void *memory) {
         merge_with_next(before);
 }
 
-void *malloc(size_t size) {
+__attribute__((export_name("allocate"))) void *malloc(size_t size) {
     if (size > SIZE_MAX - 2 * PAGE_BYTES)
         return NULL;
     size = (size + 2 * ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;

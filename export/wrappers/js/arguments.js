@@ -74,7 +74,8 @@ function draw(source) {
   context = undefined;
   if (own.canvas.width !== width || own.canvas.height !== height)
     Object.assign(own.canvas, { width, height });
-  own.clearRect(0, 0, width, height);
+  own.fillStyle = "white";
+  own.fillRect(0, 0, width, height);
   own.drawImage(source, 0, 0, width, height);
   const pixels = own.getImageData(0, 0, width, height);
   context = own;

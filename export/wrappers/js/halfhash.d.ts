@@ -1,5 +1,6 @@
-type Global<Name extends string> =
-  typeof globalThis extends Record<Name, { prototype: infer Type }> ? Type : never;
+type Global<Name> = Name extends keyof typeof globalThis
+  ? (typeof globalThis)[Name] extends { prototype: infer Type } ? Type : never
+  : never;
 type Bytes = Uint8Array | Uint8ClampedArray;
 type File = Uint8Array | ArrayBuffer | Global<"URL">;
 type Ids = Iterable<bigint | number>;
@@ -22,13 +23,8 @@ export interface Pixels {
 
 export type ImageSource =
   | Pixels
-  | Global<"ImageData">
-  | Global<"HTMLCanvasElement">
-  | Global<"HTMLImageElement">
-  | Global<"HTMLVideoElement">
-  | Global<"ImageBitmap">
-  | Global<"OffscreenCanvas">
-  | Global<"VideoFrame">;
+  | Global<"ImageData" | "ImageBitmap" | "OffscreenCanvas" | "VideoFrame">
+  | Global<`HTML${"Canvas" | "Image" | "Video"}Element`>;
 
 export interface Point { x: number; y: number }
 /** The angle is in degrees. */

@@ -59,8 +59,7 @@ class Resource {
 }
 
 async function load(Type, kind, file) {
-  const type = check.typeOf(file);
-  const [bytes] = await Promise.all([type === "URL" ? read(file) : file, start()]);
+  const [bytes] = await Promise.all([check.typeOf(file) === "URL" ? read(file) : file, start()]);
   const whole = check.typeOf(bytes) === "ArrayBuffer" ? new Uint8Array(bytes) : bytes;
   if (!ArrayBuffer.isView(whole)) check.refuse("file", "bytes or a URL", file);
   return make(Type, "open", kind, check.bytes("file", whole), 0);

@@ -2,7 +2,7 @@
 
 const BAD_FILE = 2;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-const unclosed = new FinalizationRegistry((pointer) => wasm.object_free(pointer));
+const unclosed = new FinalizationRegistry((pointer) => wasm.free(pointer));
 let wasm, starting;
 
 export async function read(url) {
@@ -14,21 +14,17 @@ export async function read(url) {
   return response.arrayBuffer();
 }
 
-export function start() {
-  return (starting ??= read(new URL("./halfhash.wasm", import.meta.url))
-    .then((bytes) => WebAssembly.instantiate(bytes))
-    .then(
-      ({ instance }) => {
-        const entries = Object.entries(instance.exports);
-        wasm = Object.fromEntries(entries.map(([name, f]) => [name.replace("halfhash_", ""), f]));
-      },
-      (error) => {
-        starting = undefined;
-        throw error;
-      },
-    ));
+async function instantiate() {
+  try {
+    const bytes = await read(new URL("./halfhash.wasm", import.meta.url));
+    wasm = (await WebAssembly.instantiate(bytes)).instance.exports;
+  } catch (error) {
+    starting = undefined; // so that a later call tries again
+    throw error;
+  }
 }
 
+export const start = () => (starting ??= instantiate());
 export const memorySize = () => wasm.memory.buffer.byteLength;
 export const decode = (bytes) => decoder.decode(bytes);
 
@@ -44,12 +40,12 @@ function textAt(pointer) {
 
 // Lends `use` the pointer to a copy of a typed array.
 function withCopy({ buffer, byteOffset, byteLength }, use) {
-  const pointer = allocated(byteLength < 2 ** 32 && wasm.malloc(byteLength));
+  const pointer = allocated(byteLength < 2 ** 32 && wasm.allocate(byteLength));
   try {
     new Uint8Array(wasm.memory.buffer).set(new Uint8Array(buffer, byteOffset, byteLength), pointer);
     return use(pointer);
   } finally {
-    wasm.free(pointer);
+    wasm.release(pointer);
   }
 }
 
@@ -64,7 +60,7 @@ export function pose(matrices, width, height, realWidth) {
 
 // A halfhash_object. It is freed by `close`, or once nothing refers to it.
 export class Handle {
-  #pointer = allocated(wasm.object_new());
+  #pointer = allocated(wasm.new());
 
   constructor() {
     unclosed.register(this, this.#pointer, this);
@@ -81,12 +77,12 @@ export class Handle {
 
   close() {
     unclosed.unregister(this);
-    wasm.object_free(this.#pointer);
+    wasm.free(this.#pointer);
     this.#pointer = 0;
   }
 
   get(name, ...numbers) {
-    return wasm[`object_${name}`](this.#open, ...numbers);
+    return wasm[name](this.#open, ...numbers);
   }
 
   text(name) {
