@@ -5,7 +5,7 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo camera test test-slow test-lowest test-swift lint types bench bench-index bench-gallery image-pair \
+.PHONY: demo camera test test-slow test-lowest test-swift lint types bench bench-index bench-gallery bench-web image-pair \
 	reproduce-jsd reproduce-bsh models pixel-models clean
 
 demo: .venv/core.stamp
@@ -58,6 +58,10 @@ bench-index: .venv/dev.stamp
 
 bench-gallery: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.gallery $(BENCH_ARGUMENTS)
+
+# It needs npm and chromium.
+bench-web: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.web $(BENCH_ARGUMENTS)
 
 # TEBLID is in OpenCV's contrib build, which would overwrite the plain one in .venv.
 image-pair: .venv/dev.stamp build/contrib/cv2

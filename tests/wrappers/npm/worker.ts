@@ -1,0 +1,3 @@
+import { embedded } from "pictures";
+
+onmessage = async ({ data }: MessageEvent<ImageBitmap>) => postMessage((await embedded()).find(data));
