@@ -5,8 +5,8 @@ NATIVE := pyproject.toml setup.py bindings/_native/build.py \
 	$(shell find bindings encoder_c trainer -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: demo camera test test-slow test-lowest test-swift lint types bench bench-index bench-gallery bench-web image-pair \
-	reproduce-jsd reproduce-bsh models pixel-models clean
+.PHONY: demo camera test test-slow test-lowest test-swift lint types bench bench-index bench-gallery \
+	bench-web image-pair reproduce-jsd reproduce-bsh models pixel-models clean
 
 demo: .venv/core.stamp
 	$(BIN)/halfhash demo

@@ -30,10 +30,11 @@ def write(
         that can only encode its rows gives a warning. An index or a gallery takes any form but
         "header", and is first checked for damage.
     path : str or path
-    to : {"header", "blob", "c", "android", "swiftpm", "arduino"}
+    to : {"header", "blob", "c", "android", "swiftpm", "npm", "arduino"}
         "header" is one C file that needs no runtime. "blob" is the model file that the runtime
-        reads, without the record of its training. The others are folders that hold the runtime's
-        source with the model embedded, and a README.md. Missing parents of a folder are made.
+        reads, without the record of its training. The others are folders that hold the runtime,
+        the model and a README.md. Missing parents of a folder are made. "npm" compiles the runtime
+        to WebAssembly, and so needs the `cross` extra.
     name : str, optional
         The prefix of the C names: "sift" gives `sift_encode_u8` and `SIFT_BYTES`. The default
         comes from the file's name, so `my-model.h` gives `my_model`. A blob holds no name.

@@ -57,7 +57,15 @@ def check_name(name: str) -> str:
 
 
 def check_package_name(name: str) -> None:
-    for owner, names in _TAKEN.items():
+    _refuse_taken(name, _TAKEN)
+
+
+def check_npm_name(name: str) -> None:
+    _refuse_taken(name, _TAKEN_IN_NODE)
+
+
+def _refuse_taken(name: str, taken: dict[str, str]) -> None:
+    for owner, names in taken.items():
         if name.lower() in names.split():
             raise ValueError(f"The name {name!r} belongs to {owner}. {_remedy(name)}")
 

@@ -9,13 +9,17 @@ from halfhash.export._blob import takes_pixels
 from halfhash.export._contents import Contents, file_of, kind_of
 from halfhash.export._cross.web import web_module
 from halfhash.export._folders import check_folder, write_folder
+from halfhash.export._forms.names import check_npm_name
 from halfhash.export._templates import render
 
 _LIBRARY = Path(__file__).parent.parent / "wrappers" / "js"
 _GENERATED = "package.json", "index.js", "index.d.ts", "README.md"
+# A space is kept only between words. So the library has no space or quote in a regular expression.
+_STRING_OR_SPARE = re.compile(r'("[^"\n]*"|`[^`]*`)|//.*|(?<!\w) +| +(?!\w)')
 
 
 def write_npm(held: Model | Contents, path: StrPath, name: str) -> None:
+    check_npm_name(name)
     check_folder(Path(path))
     write_folder(path, npm_files(held, name))
 
@@ -41,5 +45,5 @@ def npm_files(held: Model | Contents, name: str) -> dict[str, bytes]:
 
 
 def _stripped(source: Path) -> bytes:
-    """Without indentation and lines of comment. Lines keep their numbers, for stack traces."""
-    return re.sub(r"(?m)^ *(//.*)?", "", source.read_text("ascii")).encode()
+    """Without comments and needless spaces. Lines keep their numbers, for stack traces."""
+    return _STRING_OR_SPARE.sub(r"\1", source.read_text("ascii")).encode()

@@ -48,6 +48,11 @@ def test_it_takes_under_100_kb_uncompressed_before_the_users_file(project):
         assert 50_000 < sum(f.stat().st_size for f in files if f.stem != "embedded") < 100_000
 
 
+def test_the_name_of_one_of_nodes_own_modules_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="'events' belongs to Node"):
+        halfhash.export.write(halfhash.load("sift-64"), tmp_path / "events", to="npm")
+
+
 def test_the_library_passes_its_own_tests_in_node(project):
     variables = os.environ | {"GOLDEN": str(GOLDEN)}
     printed = run(program("node"), "--expose-gc", "library.test.mjs", cwd=project, env=variables)
