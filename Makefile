@@ -28,7 +28,7 @@ test-lowest: .venv/dev.stamp types
 		--requirements pyproject.toml --extra vision --extra heic --extra plot --extra hdf5
 	PYTHONPATH=build/types build/lowest/bin/python -P tests/smoke.py
 
-# It needs Swift 6, or root and debootstrap: see docs/swift.md.
+# It needs Swift 6, or root and debootstrap: see docs/guides/swift.md.
 test-swift: .venv/dev.stamp
 	$(BIN)/python -m tests.wrappers.swift.run
 
@@ -46,7 +46,7 @@ types:
 	cd build/types/halfhash && ln -s ../../../src/halfhash/* ../../../bindings ../../../encoder_c \
 		../../../export ../../../trainer .
 
-# DATA is a folder with the public data sets that docs/benchmarks.md lists. SECTIONS chooses what to
+# DATA is a folder with the public data sets that docs/benchmarks/README.md lists. SECTIONS chooses what to
 # measure, as in `make bench DATA=datasets SECTIONS="encoding search"`.
 BENCH_ARGUMENTS = $(SECTIONS) $(if $(DATA),--data "$(DATA)")
 

@@ -1,1 +1,1 @@
-"""The measurements behind the manual's figures. docs/benchmarks.md says how to run them."""
+"""The measurements behind the manual's figures. docs/benchmarks/README.md says how to run them."""

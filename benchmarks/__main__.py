@@ -1,4 +1,4 @@
-"""Measure speed and memory, and write the results into docs/benchmarks.md."""
+"""Measure speed and memory, and write the results into docs/benchmarks/."""
 
 import os
 import platform
@@ -18,7 +18,7 @@ from benchmarks.suites.cases import FASTEST
 from benchmarks.suites.run import Times, median_of_three
 from halfhash.evaluation import cpu_name
 
-PAGE = DOCS / "benchmarks.md"
+CODES, PICTURES = DOCS / "benchmarks/codes.md", DOCS / "benchmarks/pictures.md"
 # These sections have a table on the page for each kind of CPU, named for its best kernel.
 BY_KERNEL = ("encoding", "projections", "search", "sweep")
 NEED_DATA = ("pixels", "pixel-accuracy", "encoding", "projections", "training", "methods")
@@ -66,8 +66,9 @@ def main() -> None:
     machine = f"{cpu_name()} (`{FASTEST}`), {os.cpu_count()} cores, {platform.system()}."
     for name in names:
         marker = f"{FASTEST}-{name}" if name in BY_KERNEL else name
-        fill_page(PAGE, {marker: f"{SECTIONS[name](data)}\n\nMeasured on {machine}"})
-    plot.draw(PAGE.read_text("utf-8"), DOCS / "images/speed.png")
+        page = PICTURES if name.startswith("pixel") else CODES
+        fill_page(page, {marker: f"{SECTIONS[name](data)}\n\nMeasured on {machine}"})
+    plot.draw(CODES.read_text("utf-8"), DOCS / "images/speed.png")
 
 
 if __name__ == "__main__":

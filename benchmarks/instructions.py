@@ -1,4 +1,4 @@
-"""Count instructions under QEMU, and write the results into docs/harness.md."""
+"""Count instructions under QEMU, and write the results into docs/benchmarks/devices.md."""
 
 import re
 import subprocess
@@ -12,7 +12,7 @@ from benchmarks.common.reporting import DOCS, fill_page, markdown_table, parse_s
 from halfhash.bindings import STAGES
 from halfhash.evaluation import KernelCosts, count_instructions
 
-PAGE = DOCS / "harness.md"
+PAGE = DOCS / "benchmarks/devices.md"
 TARGETS = "linux-arm64", "linux-armv7", "cortex-m55", "cortex-m4"
 
 

@@ -122,7 +122,7 @@ def table(rounds: Sequence[Round]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.web", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks/README.md")
     data = parser.parse_args().data
     warnings.filterwarnings("ignore", ".*(too little texture|looks like a duplicate)")
     gallery, every = usual_gallery(data), read(data, "photos")

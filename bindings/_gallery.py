@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Gallery(Collection[NativeGallery]):
     """Named pictures, which it finds in camera frames. It keeps their keypoints and no pixels.
 
-    Threads may find at once, and a change waits for them. docs/gallery.md is the guide.
+    Threads may find at once, and a change waits for them. docs/guides/recognition.md is the guide.
 
     Parameters
     ----------

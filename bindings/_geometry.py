@@ -16,7 +16,7 @@ def find_homography(
 ) -> tuple[Floats | None, NDArray[np.bool_]]:
     """Fit a homography to matched points, of which as few as a tenth may be right.
 
-    The same input always gives the same answer. docs/geometry.md describes the method.
+    The same input always gives the same answer. docs/reference/geometry.md describes the method.
 
     Parameters
     ----------

@@ -29,7 +29,7 @@ _REFINED_ROWS, _QUERIES, _WITHIN_QUERIES = 4096, 512, 4096
 class Index(Collection[NativeIndex]):
     """Codes with ids, in which the nearest are found without a full scan.
 
-    Threads may search at once, and a change waits for them. docs/index.md is the guide.
+    Threads may search at once, and a change waits for them. docs/guides/search.md is the guide.
 
     Parameters
     ----------

@@ -37,7 +37,7 @@ def train(
         -1 mark an unlabelled row, except that labels of just -1 and 1 are two classes. Without
         `y`, a supervised method takes k-means clusters as classes.
     method : str
-        See docs/methods.md.
+        See docs/reference/methods.md.
     n_bits : int
         Number of bits in the code, from 1 to 4,096.
     random_state : int, RandomState, Generator or None

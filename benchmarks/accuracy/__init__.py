@@ -1,1 +1,1 @@
-"""Scripts that print the accuracy tables of docs/methods.md and docs/evaluation.md."""
+"""Scripts that print the accuracy tables of the manual."""

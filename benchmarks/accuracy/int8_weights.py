@@ -13,7 +13,7 @@ WEIGHTS = ("float32", "int8")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md#data")
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks/README.md")
     parser.add_argument("--methods", nargs="+", default=["lsh", "itq"])
     parser.add_argument("--bits", type=int, default=64)
     arguments = parser.parse_args()

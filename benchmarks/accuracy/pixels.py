@@ -82,7 +82,9 @@ def score_solid(scenes: Path, find: Finder) -> tuple[float, float]:
         for a, b in _solid_pairs(scenes)
     ]
     if not results:
-        raise SystemExit(f"{scenes} has no folder of NN.png and NN.camera: see docs/benchmarks.md.")
+        raise SystemExit(
+            f"{scenes} has no folder of NN.png and NN.camera: see docs/benchmarks/README.md."
+        )
     pose, places = np.mean(results, axis=0)
     return pose, places
 

@@ -25,7 +25,7 @@ def codes(method: str, data: Dataset, n_bits: int) -> tuple[Codes, Codes]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md#data")
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks/README.md")
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=list(DATASETS))
     parser.add_argument("--methods", nargs="+", default=["half-rank", "rhalf", PEER])
     parser.add_argument("--bits", type=int, default=64)

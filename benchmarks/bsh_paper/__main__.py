@@ -1,4 +1,4 @@
-"""Reproduce the BSH paper, and write the results into docs/bsh-paper.md and docs/choosing.md."""
+"""Reproduce the BSH paper, and write docs/papers/bsh.md and the table of every method."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,9 +23,9 @@ def main() -> None:
         if name == "bsh-selection":
             save_small_png(plots.bit_selection(runner), DOCS / f"images/{name}.png")
         elif name == "choosing":
-            fill_page(DOCS / "choosing.md", {"methods": tables.every_method(runner)})
+            fill_page(DOCS / "reference/methods.md", {"methods": tables.every_method(runner)})
         else:
-            fill_page(DOCS / "bsh-paper.md", {name: TABLES[name](runner)})
+            fill_page(DOCS / "papers/bsh.md", {name: TABLES[name](runner)})
 
 
 if __name__ == "__main__":

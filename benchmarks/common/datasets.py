@@ -1,4 +1,4 @@
-"""The labelled public data sets, as training rows and queries. See docs/benchmarks.md#data."""
+"""The labelled public data sets, as training rows and queries. See docs/benchmarks/README.md."""
 
 import gzip
 from collections.abc import Callable

@@ -27,7 +27,9 @@ def parse_sections(
     parser = argparse.ArgumentParser(prog=f"python -m {module}", description=description)
     listed = ", ".join(sections)
     parser.add_argument("sections", nargs="*", help=f"measure only these: {listed}")
-    parser.add_argument("--data", type=Path, help="the folder of data sets: see docs/benchmarks.md")
+    parser.add_argument(
+        "--data", type=Path, help="the folder of data sets: see docs/benchmarks/README.md"
+    )
     options = parser.parse_args()
     if unknown := sorted(set(options.sections) - set(sections)):
         parser.error(f"There is no section {', '.join(unknown)}. Choose from: {listed}.")
@@ -36,8 +38,8 @@ def parse_sections(
     if needed and not (options.data and options.data.is_dir()):
         parser.error(
             f"{f'{options.data} is not a folder' if options.data else 'No data folder was given'}. "
-            "Name the folder of the data sets that docs/benchmarks.md lists, with --data FOLDER "
-            "or, for make, DATA=FOLDER."
+            "Name the folder of the data sets that docs/benchmarks/README.md lists, "
+            "with --data FOLDER or, for make, DATA=FOLDER."
         )
     return names, options.data or Path()
 

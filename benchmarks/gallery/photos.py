@@ -31,7 +31,7 @@ class Photo(NamedTuple):
 @cache
 def read(data: Path, folder: str) -> list[Photo]:
     if not (paths := sorted(data.glob(f"recognition/{folder}/*.jpg"))):
-        raise ValueError(f"{data} has no recognition/{folder}. See docs/benchmarks.md#data.")
+        raise ValueError(f"{data} has no recognition/{folder}. See docs/benchmarks/README.md.")
     return [Photo(p.name.split(".")[0], cv2.imread(str(p), cv2.IMREAD_GRAYSCALE)) for p in paths]
 
 

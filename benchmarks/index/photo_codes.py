@@ -26,7 +26,7 @@ def database(data: Path, n_codes: int) -> Codes:
     pictures = sorted(data.glob("recognition/pictures/*.jpg"))
     others = [*sorted(data.glob("recognition/others/*.jpg")), *sorted(data.glob("solid/*/*.png"))]
     if not pictures or not others:
-        raise ValueError(f"{data} has no photos in recognition/. See docs/benchmarks.md#data.")
+        raise ValueError(f"{data} has no photos in recognition/. See docs/benchmarks/README.md.")
     # A view of a picture that the queries show would be a second right answer.
     images = chain(pictures, others, _views(others))
     parts, total = [], 0

@@ -1,4 +1,4 @@
-"""Reproduce the JSD paper, and write the tables and plots of docs/jsd-paper.md."""
+"""Reproduce the JSD paper, and write the tables and plots of docs/papers/jsd.md."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,7 +27,7 @@ def main() -> None:
         if name in PLOTS:
             save_small_png(PLOTS[name](runner), DOCS / f"images/{name}.png")
         else:
-            fill_page(DOCS / "jsd-paper.md", {name: TABLES[name](runner)})
+            fill_page(DOCS / "papers/jsd.md", {name: TABLES[name](runner)})
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""The tables and the plot of docs/benchmarks.md."""
+"""The tables and the plot of docs/benchmarks/codes.md."""

@@ -29,7 +29,7 @@ def _speed_ups(page: str, kernel: str) -> list[float]:
 
 
 def draw(page: str, path: Path) -> None:
-    """Plot the figures of docs/benchmarks.md, which holds runs from more than one CPU."""
+    """Plot the figures of docs/benchmarks/codes.md, which holds runs from more than one CPU."""
     cpus = {name: found for key, name in _KERNEL_NAMES.items() if (found := _speed_ups(page, key))}
     every_value = [value for values in cpus.values() for value in values]
     thickness = 0.76 / len(cpus)

@@ -1,4 +1,4 @@
-"""The tables of docs/benchmarks.md."""
+"""The tables of docs/benchmarks/codes.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby

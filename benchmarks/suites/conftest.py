@@ -13,7 +13,9 @@ _BLAS_KERNELS = pytest.StashKey[dict[str, str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--data", type=Path, help="the folder of data sets: see docs/benchmarks.md")
+    parser.addoption(
+        "--data", type=Path, help="the folder of data sets: see docs/benchmarks/README.md"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -1,1 +1,1 @@
-"""The contents of a model, and their bytes in a .hhm file (docs/format.md)."""
+"""The contents of a model, and their bytes in a .hhm file (docs/reference/formats.md)."""

@@ -1,4 +1,4 @@
-"""The section that holds an autoencoder's decoder (docs/format.md). Only the C runtime reads it."""
+"""An autoencoder's decoder section (docs/reference/formats.md). Only the C runtime reads it."""
 
 import struct
 

@@ -1,4 +1,4 @@
-"""The four kinds of bit: their parameters, and the section that holds each (docs/format.md)."""
+"""The four kinds of bit, with their parameters and sections (docs/reference/formats.md)."""
 
 import struct
 from dataclasses import dataclass

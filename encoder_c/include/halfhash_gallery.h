@@ -1,5 +1,5 @@
-/* A gallery: named pictures, which it finds in camera frames. docs/gallery.md is the guide, and
- * docs/gallery-format.md describes its file.
+/* A gallery: named pictures, which it finds in camera frames. docs/guides/recognition.md is the
+ * guide, and docs/reference/formats.md describes its file.
  *
  * As with an index, a gallery lives in the caller's memory, and there is nothing to free. Any
  * number of threads may make calls that take a const gallery, while no thread makes one that does

@@ -1,4 +1,4 @@
-/* The geometry of a flat thing seen by a camera. docs/geometry.md describes the methods.
+/* The geometry of a flat thing seen by a camera. docs/reference/geometry.md describes the methods.
  * A matrix is 9 floats, row by row. */
 #ifndef HALFHASH_GEOMETRY_H
 #define HALFHASH_GEOMETRY_H

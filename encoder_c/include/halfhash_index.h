@@ -1,5 +1,5 @@
-/* An index: codes with ids, which finds the nearest without a full scan. docs/index.md is the
- * guide, and docs/index-format.md describes its file.
+/* An index: codes with ids, which finds the nearest without a full scan. docs/guides/search.md is
+ * the guide, and docs/reference/formats.md describes its file.
  *
  * An index lives in the caller's memory, and there is nothing to free. Any number of threads may
  * make calls that take a const index, while no thread makes one that does not. Arrays of ids,

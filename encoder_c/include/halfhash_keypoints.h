@@ -1,5 +1,5 @@
 /* Keypoints and their codes, straight from pixels. All the work is in integers, so every CPU gives
- * the same keypoints and codes. docs/pixels-spec.md defines each step. */
+ * the same keypoints and codes. docs/reference/front-end.md defines each step. */
 #ifndef HALFHASH_KEYPOINTS_H
 #define HALFHASH_KEYPOINTS_H
 

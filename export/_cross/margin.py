@@ -1,4 +1,4 @@
-"""The bits on which targets may differ, because floats round: the margin of docs/format.md."""
+"""The bits that float rounding may change: the margin of docs/reference/formats.md."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A model's frnt section, against docs/format.md."""
+"""A model's frnt section, against docs/reference/formats.md."""
 
 import hashlib
 import pickle

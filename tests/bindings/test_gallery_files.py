@@ -116,7 +116,7 @@ def test_a_flipped_bit_is_found_anywhere(tmp_path, data):
 
 
 def offsets(data):
-    """Of the records, names, entries and index, by docs/gallery-format.md."""
+    """Of the records, names, entries and index, by docs/reference/formats.md."""
     records, n_pictures, name_bytes, n_entries = struct.unpack_from("<4I", data, 8)
     entries = records + 20 * n_pictures + name_bytes
     end = entries + n_entries * max(1, -(-n_entries.bit_length() // 8))

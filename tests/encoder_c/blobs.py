@@ -1,4 +1,4 @@
-"""Blobs written by hand from docs/format.md, without the project's own writer."""
+"""Blobs written by hand from docs/reference/formats.md, without the project's own writer."""
 
 import struct
 import zlib

@@ -1,4 +1,4 @@
-"""The autoencoder's decoder, against the formulas of docs/format.md in float64."""
+"""The autoencoder's decoder, against the formulas of docs/reference/formats.md in float64."""
 
 import itertools
 import struct

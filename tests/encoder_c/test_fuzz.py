@@ -44,7 +44,7 @@ def test_no_arguments_make_the_extractor_misbehave(tmp_path):
 
 
 def with_cells(n_bytes):
-    """A small file in cells, by docs/index-format.md. The runtime gives only large ones cells."""
+    """A small file in cells, by docs/reference/formats.md. Only large ones get cells."""
     codes, n_cells, n_groups = clustered_codes(20, n_bytes), 4, 2
     head = bytearray(index_of(codes).to_bytes()[:64])
     struct.pack_into("<III", head, 20, n_cells, n_groups, 99)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import ROOT
 
-DOCS = sorted((ROOT / "docs").glob("*.md"))
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *DOCS]
 
 
@@ -45,6 +45,6 @@ def test_the_python_page_lists_exactly_the_public_names():
     packages = {"data", "evaluation", "export", "trainer"}
     modules = ["halfhash", *(f"halfhash.{package}" for package in packages)]
     public = {name for module in modules for name in import_module(module).__all__} - packages
-    table = prose(ROOT / "docs/python.md").split("\n## ")[0]
+    table = prose(ROOT / "docs/reference/python.md").split("\n## ")[0]
     cells = re.findall(r"^\|[^|]*\|([^|]*)\|", table, re.MULTILINE)
     assert set(re.findall(r"`(\w+)`", " ".join(cells))) == public

@@ -30,7 +30,7 @@ def test_the_snippets_match_two_photos_and_export_the_code():
     assert "pixels_extract(" in Path("pixels/pixels.h").read_text()
 
     names = {}
-    exec(snippet(ROOT / "docs/pixels.md", "python"), names)
+    exec(snippet(ROOT / "docs/guides/keypoints.md", "python"), names)
     x, y = names["points_a"].T
     errors = np.linalg.norm(names["points_b"] - np.column_stack([y, 319 - x]), axis=1)
     assert (errors < 3).sum() > max(100, 0.9 * len(errors))

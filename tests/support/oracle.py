@@ -11,7 +11,7 @@ def _half(group, X):
 
 
 def _projection(weights, bias, X):
-    """The sums, and the margin of docs/format.md."""
+    """The sums, and the margin of docs/reference/formats.md."""
     weights, bias = weights.astype(np.float64), bias.astype(np.float64)
     size = np.tensordot(abs(X), abs(weights), (1, -1)) + abs(bias)
     return np.tensordot(X, weights, (1, -1)) + bias, (X.shape[1] + 2) * EPSILON * size

@@ -1,4 +1,4 @@
-"""Front end 1 as docs/pixels-spec.md defines it, on whole images in int64.
+"""Front end 1 as docs/reference/front-end.md defines it, on whole images in int64.
 
 It shares no code with the runtime. `fits` marks each value that the runtime keeps in a narrower
 type, so a run also shows that nothing overflows there.

@@ -40,7 +40,7 @@ def lost_share(rebuilt, centred):
 
 
 def lost_by_decoder(model, rows):
-    """It reads the section as docs/format.md lays it out."""
+    """It reads the section as docs/reference/formats.md lays it out."""
     payload, d = model._spec.decoder, model.n_features
     mean = np.frombuffer(payload, "<f4", d, 16)
     weights = np.frombuffer(payload, np.int8, offset=16 + 4 * d).reshape(-1, d)

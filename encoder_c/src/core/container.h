@@ -1,7 +1,7 @@
 /* The container of halfhash's files: a header, tagged sections, and a CRC-32 of both.
  *
  * Every header starts with a magic, a version and the file's size, of 4 bytes each. The rest of it
- * and the sections' meaning belong to the format. docs/format.md gives the layout. */
+ * and the sections' meaning belong to the format. docs/reference/formats.md gives the layout. */
 #ifndef HALFHASH_CORE_CONTAINER_H
 #define HALFHASH_CORE_CONTAINER_H
 

@@ -1,4 +1,4 @@
-/* Finds and checks the decoder's section. docs/format.md gives its layout. */
+/* Finds and checks the decoder's section. docs/reference/formats.md gives its layout. */
 #include "../core/container.h"
 #include "../encode/encoder.h"
 #include "decoder.h"

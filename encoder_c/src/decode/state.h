@@ -13,7 +13,7 @@ struct decode_decoder {
     decode_matrix matrix;
     size_t n_bytes, n_padded;
     const uint8_t *mean;
-    double radius, spread, reach; /* as in docs/format.md */
+    double radius, spread, reach; /* as in docs/reference/formats.md */
     bool cosine;
     int value_bits; /* A row is rounded to whole numbers within 2^value_bits of zero. */
 

@@ -1,4 +1,4 @@
-/* The model reader. docs/format.md describes what it checks. */
+/* The model reader. docs/reference/formats.md describes what it checks. */
 #include "../core/container.h"
 #include "encoder.h"
 

@@ -1,4 +1,4 @@
-/* Opens, checks and writes .hhg files. docs/gallery-format.md describes them.
+/* Opens, checks and writes .hhg files. docs/reference/formats.md describes them.
  *
  * The head is a container with the model. The arrays follow it with a checksum of their own, and
  * then comes a whole index file. */

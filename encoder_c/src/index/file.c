@@ -1,4 +1,4 @@
-/* Opens, checks and writes .hhi files. docs/index-format.md describes them.
+/* Opens, checks and writes .hhi files. docs/reference/formats.md describes them.
  *
  * The head is a container with the model. The arrays follow it with a checksum of their own, so
  * that opening need not read them. */

@@ -1,4 +1,4 @@
-"""Write the keypoints of photos as .npz or HDF5. docs/files.md has the layouts."""
+"""Write the keypoints of photos as .npz or HDF5. docs/reference/files.md has the layouts."""
 
 import io
 import os

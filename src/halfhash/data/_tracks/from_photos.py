@@ -45,7 +45,7 @@ def tracks_from_photos(
         "sift" is OpenCV's SIFT, and needs the `vision` extra. "pixels" is the front end of
         `halfhash.extract`. A function takes a grey uint8 image, and returns `(points, rows)`,
         `(points, rows, sizes, angles)` or OpenCV's `(keypoints, descriptors)`: see
-        docs/keypoints.md.
+        docs/guides/keypoints.md.
     max_rows
         Whole tracks are drawn at random to fit, as evenly from the photos as they allow.
     random_state, n_jobs
