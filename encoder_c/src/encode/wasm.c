@@ -15,7 +15,9 @@ static void encode_use_wasm(encode_kernels *kernels, uint32_t cpu, size_t n_feat
     (void)cpu, (void)n_features;
     kernels->instruction_set = "wasm-simd";
     encode_use_swizzles_wasm(kernels);
-#ifndef CORE_SMALL_WASM /* It takes 15 KB. */
+#ifdef CORE_SMALL_WASM
+    (void)encode_half_columns_wasm; /* It would take 15 KB. */
+#else
     kernels->half_columns = encode_half_columns_wasm;
 #endif
     kernels->column_bytes = sizeof(VECTOR);

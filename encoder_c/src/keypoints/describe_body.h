@@ -16,9 +16,9 @@
 
 #define OP(name) ISA(keypoints_##name)
 #ifdef CORE_SMALL_WASM
-#define EACH_LONG
+#define KEYPOINTS_EACH_LONG
 #else
-#define EACH_LONG EACH
+#define KEYPOINTS_EACH_LONG EACH
 #endif
 
 /* Each keypoint's place within its pixel, and how far its level reaches to each side. */
@@ -96,7 +96,7 @@ TARGET STEP void OP(find_harmonics)(const OP(place) * at, VALUES *harmonics) {
             continue;
         VALUES sums[4];
         EACH for (int k = 0; k < 4; k++) { sums[k] = OP(splat)(0); }
-        EACH_LONG for (int i = 0; i < SIDE - 1; i++) {
+        KEYPOINTS_EACH_LONG for (int i = 0; i < SIDE - 1; i++) {
             const VALUES falling = row[i + 1] - last[i], rising = last[i + 1] - row[i];
             const VALUES gx = falling + rising, gy = falling - rising;
             sums[0] += OP(scale)(gx, weights[i]);
@@ -194,7 +194,7 @@ TARGET STEP void OP(store_row)(const VALUES *histograms, uint8_t *row) {
     const VALUES factor = OP(divide)(OP(splat)(511), (largest * gain) >> 1, 15);
     for (int k = 0; k < HALFHASH_ROW_BYTES; k += 4) {
         VALUES bytes[4];
-        EACH_LONG for (int i = 0; i < 4; i++) {
+        KEYPOINTS_EACH_LONG for (int i = 0; i < 4; i++) {
             const VALUES value = OP(scale)(histograms[k + i] * gain, factor);
             bytes[i] = OP(min)(value, OP(min)((value >> 2) + 48, (value >> 3) + 128));
         }
@@ -227,4 +227,4 @@ TARGET static void OP(describe)(const uint8_t *pyramid, keypoints_batch *batch, 
 #undef LANES
 #undef STEP
 #undef EACH
-#undef EACH_LONG
+#undef KEYPOINTS_EACH_LONG

@@ -58,7 +58,7 @@ TARGET static size_t ISA(keypoints_find_maxima)(const int32_t *above, const int3
     size_t count = 0;
     for (; first < end; first += 32) {
         uint32_t found = 0;
-        UNROLL_UNLESS_SMALL for (size_t lane = 0; lane < 32; lane += sizeof(VECTOR) / 4) {
+        SIMD_UNROLL_UNLESS_SMALL for (size_t lane = 0; lane < 32; lane += sizeof(VECTOR) / 4) {
             const size_t x = first + lane;
             const VECTOR before = ISA(keypoints_max_of_four)(above + x, middle + x - 1);
             const VECTOR after = ISA(keypoints_max_of_four)(below + x, middle + x + 1);

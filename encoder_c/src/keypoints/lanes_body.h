@@ -34,7 +34,7 @@ TARGET INLINE void ISA(keypoints_pool_row)(const VALUES *last, const VALUES *row
     /* The parts of each gradient along +x, +y, -x and -y. */
     VALUES parts[COUNT][4];
     const VALUES zero = ISA(keypoints_splat)(0);
-    UNROLL_UNLESS_SMALL for (int i = 0; i < COUNT; i++) {
+    SIMD_UNROLL_UNLESS_SMALL for (int i = 0; i < COUNT; i++) {
         const VALUES falling = (row[i + 1] - last[i]) >> 1, rising = (last[i + 1] - row[i]) >> 1;
         const VALUES gx = falling + rising, gy = falling - rising;
         parts[i][0] = ISA(keypoints_max)(gx, zero), parts[i][2] = parts[i][0] - gx;

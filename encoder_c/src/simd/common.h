@@ -22,9 +22,9 @@
 #define UNROLL _Pragma("GCC unroll 16")
 /* For a loop whose body is long enough to hide its counting. */
 #ifdef CORE_SMALL_WASM
-#define UNROLL_UNLESS_SMALL
+#define SIMD_UNROLL_UNLESS_SMALL
 #else
-#define UNROLL_UNLESS_SMALL UNROLL
+#define SIMD_UNROLL_UNLESS_SMALL UNROLL
 #endif
 
 /* An address past a buffer's end is harmless here, but C forbids forming it as a pointer. */
