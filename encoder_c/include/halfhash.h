@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #define HALFHASH_VERSION_MAJOR 0
-#define HALFHASH_VERSION_MINOR 1
+#define HALFHASH_VERSION_MINOR 2
 #define HALFHASH_VERSION_PATCH 0
 
 /* Marks the public calls. Define HALFHASH_SHARED to build or use a shared library, and
