@@ -1,4 +1,4 @@
-"""Reconstruct scenes from halfhash's matches and from COLMAP's, and write docs/guides/colmap.md."""
+"""Reconstruct scenes from halfhash's matches and from COLMAP's, for docs/benchmarks/pictures.md."""
 
 import shutil
 import time
@@ -142,7 +142,7 @@ def main() -> None:
     names, data = parse_sections("benchmarks.colmap", __doc__, SECTIONS)
     pycolmap.logging.minloglevel = 2
     for name in names:
-        fill_page(DOCS / "guides/colmap.md", {name: SECTIONS[name](data)})
+        fill_page(DOCS / "benchmarks/pictures.md", {name: SECTIONS[name](data)})
 
 
 if __name__ == "__main__":
