@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from halfhash.data._formats.arrays import split_key
 from halfhash.data._formats.errors import errors_with_filename
-from halfhash.data._formats.table.layout import LABEL_NAME
+from halfhash.data._formats.table.header import LABEL_NAME
 from halfhash.data._formats.table.reader import Table
 from halfhash.data._formats.table.sources import TABLE_SUFFIXES
 from halfhash.data._formats.table.text import suffix_of

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -10,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.table.text import LINE_END
-
+# ASCII's record separator stands for a line end inside a cell.
+LINE_END = "\x1e"
 # Whole numbers below this are exact as float64.
 MAX_EXACT_INTEGER = 2**53
 
@@ -57,6 +58,17 @@ def is_number(cell: str) -> bool:
 def is_list(cell: str) -> bool:
     """Whether the cell is a vector as Python, NumPy or PostgreSQL prints one."""
     return bool(_LIST.fullmatch(cell))
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number, a list of them, or a placeholder such as NA or inf."""
+    is_placeholder = (bool(cell) and is_missing(cell)) or cell.lower() in ("inf", "-inf")
+    return is_number(cell) or is_placeholder or is_list(cell)
+
+
+def mostly(flags: Iterable[bool], one_in: int = 2) -> bool:
+    """Whether more than one in `one_in` of the flags are true."""
+    return sum(one_in * flag - 1 for flag in flags) > 0
 
 
 def plain_type(head: tuple[str, ...]) -> str:

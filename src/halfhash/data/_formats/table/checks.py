@@ -1,12 +1,12 @@
 """Detect tables that parse but are probably wrong: id columns, hex codes and truncated files."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.data._formats.table.layout import MIN_SEQUENCE_LENGTH
+from halfhash.data._formats.table.header import MIN_SEQUENCE_LENGTH
 
 # A pattern that holds for this many rows is not a coincidence.
 MIN_PATTERN_ROWS = 60
@@ -34,16 +34,11 @@ def _could_be_row_numbers(values: NDArray[np.float64]) -> bool:
     return bool(ordered[-1] == ordered[0] + len(values) - 1 or (ordered == values).all())
 
 
-def are_hex_codes(lines: Iterable[str]) -> bool:
+def are_hex_codes(lines: Sequence[str]) -> bool:
     """Whether the lines are hex codes, and not decimal numbers or names such as c0 and c1."""
-    lengths, has_letter, opens_with_digit = set(), False, False
-    for line in filter(None, map(str.strip, lines)):
-        lengths.add(len(line))
-        if len(lengths) > 1 or not _HEX.fullmatch(line):
-            return False
-        has_letter |= not line.isdigit()
-        opens_with_digit |= line[0].isdigit()
-    return has_letter and opens_with_digit
+    codes = {line.strip() for line in lines} - {""}
+    are_hex = len(set(map(len, codes))) == 1 and all(map(_HEX.fullmatch, codes))
+    return are_hex and any(code[0].isdigit() for code in codes) and not all(map(str.isdigit, codes))
 
 
 def ends_inside_a_number(last_cells: Sequence[str]) -> bool:

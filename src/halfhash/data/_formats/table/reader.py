@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from halfhash.data._formats.table import cells, checks
 from halfhash.data._formats.table.cells import is_missing, is_number, normalize, parse_number
-from halfhash.data._formats.table.layout import ID_NAME
 from halfhash.data._formats.table.sources import BLOCK_ROWS, load
-from halfhash.data._formats.table.text import LINE_END
 
+_ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
 # NumPy pads all labels to the longest. Past this many characters in all, they are kept as objects.
 _MAX_PADDED_TEXT = 1 << 24
 
@@ -90,9 +89,13 @@ class Table:
         owners = [c for c in columns for _ in lists.get(c, [c])]
         matrix = np.empty((self.n_rows, len(owners)))
         for block in (slice(i, i + BLOCK_ROWS) for i in range(0, self.n_rows, BLOCK_ROWS)):
-            parts = {c: [cells.parse_column(self._columns[c][block], marks[c])] for c in marks}
-            parts |= {c: list(lists[c][:, block]) for c in lists}
-            matrix[block] = np.array([part for c in columns for part in parts[c]]).T
+            parts = [
+                lists[c][:, block]
+                if c in lists
+                else cells.parse_column(self._columns[c][block], marks[c])
+                for c in columns
+            ]
+            matrix[block] = np.vstack(parts).T
         if not (finite := np.isfinite(matrix)).all():
             row, place = divmod(int(finite.argmin()), len(owners))
             raise ValueError(self._describe_fault(row, owners[place], columns))
@@ -128,17 +131,13 @@ class Table:
         return int(key) - 1 if key.isdecimal() and 1 <= int(key) <= width else None
 
     def _texts(self, column: int, rows: slice = slice(None)) -> list[str]:
-        return [
-            "" if cell is None else str(cell) for cell in self._columns[column][rows].to_pylist()
-        ]
+        values = self._columns[column][rows].to_pylist()
+        return ["" if value is None else str(value) for value in values]
 
     def _place(self, row: int, column: int) -> str:
-        lines = self._source.lines
-        return (
-            f"line {lines[row]}, column {column + 1}"
-            if lines
-            else f"{self.title(column)} of row {row + 1}"
-        )
+        if self._source.lines:
+            return f"line {self._source.lines[row]}, column {column + 1}"
+        return f"{self.title(column)} of row {row + 1}"
 
     def _holds_lists(self, column: int) -> bool:
         is_typed = "list" in str(self._columns[column].type).partition("<")[0]
@@ -150,7 +149,7 @@ class Table:
 
         lists = self._columns[column]
         if "list" not in str(lists.type):
-            inner = pc.utf8_trim(pc.replace_substring(lists, LINE_END, " "), "[]{} ")
+            inner = pc.utf8_trim(pc.replace_substring(lists, cells.LINE_END, " "), "[]{} ")
             lists = pc.split_pattern_regex(inner, " *, *| +")
         lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
         usual = int(np.bincount(lengths).argmax()) or max(lengths.max(), 1)
@@ -176,16 +175,17 @@ class Table:
         usual, unusual = ",." if separator == ";" else ".,"
         doubts, has_whole = [], False
         for column, values in enumerate(self._columns):
-            either, hundreds = [], False
+            ambiguous, has_hundreds = [], False
             for cell in map(str, values.unique().to_pylist()):
                 point, comma = parse_number(cell, "."), parse_number(cell, ",")
                 if (point is None) != (comma is None):
                     return "." if comma is None else ","
                 has_whole |= point == comma is not None
-                hundreds |= bool(re.fullmatch(r" *-?[1-9]\d\d *", cell))
-                either += [cell] * (point != comma)
+                has_hundreds |= bool(re.fullmatch(r" *-?[1-9]\d\d *", cell))
+                if point != comma:
+                    ambiguous.append(cell)
             # Beside 313 in its column, 1.373 is as likely to be 1373.
-            doubts += [(column, cell) for cell in either if hundreds or unusual in cell][:1]
+            doubts += [(column, cell) for cell in ambiguous if has_hundreds or unusual in cell][:1]
         # If every cell has the mark, it is a decimal mark: small numbers would have no separator.
         if not doubts or (not has_whole and separator != ","):
             return unusual if doubts else usual
@@ -232,7 +232,7 @@ class Table:
 
     def _check_no_id_column(self, matrix: NDArray[np.float64], columns: Sequence[int]) -> None:
         for index, column in enumerate(columns):
-            named = bool(self.names and ID_NAME.fullmatch(self.names[column]))
+            named = bool(self.names and _ID_NAME.fullmatch(self.names[column]))
             if (not index and checks.first_column_is_ids(matrix)) or (
                 named and len(np.unique(matrix[:, index])) == len(matrix)
             ):

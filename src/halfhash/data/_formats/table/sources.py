@@ -14,7 +14,8 @@ from halfhash.data._formats.table.text import CELL_SEPARATOR, Row
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".vec", ".parquet", ".jsonl", ".ndjson")
 # Far more than a model's features, since a line may also hold a label for every row.
 _MAX_CELLS = 1_000_000
-BLOCK_ROWS = 4096
+# Not a power of two, at which a block's columns would evict each other from the cache.
+BLOCK_ROWS = 4000
 
 
 class Source(NamedTuple):
@@ -58,50 +59,52 @@ def _load_text(lines: list[str], key: str | None, suffix: str) -> Source:
                 "Write each vector or label on a line of its own."
             )
     layout = detect_layout(lines, key, suffix)
-    rows = [row for row in text.rows_of(lines, layout.separator) if row.line >= layout.first_line]
+    rows = [row for row in text.rows_of(lines, layout.separator) if row[0] >= layout.first_line]
     blocks = [rows[i : i + BLOCK_ROWS] for i in range(0, len(rows), BLOCK_ROWS)]
-    head = zip(*(_fit(row, layout).split(CELL_SEPARATOR) for row in rows[:20]), strict=True)
+    *heads, _ = zip(*(_fit(row, layout).split(CELL_SEPARATOR) for row in rows[:20]), strict=True)
     # The last column stays text, whose digits show whether the file was cut short.
-    types = [*map(plain_type, list(head)[:-1]), "string"]
+    types = [*map(plain_type, heads), "string"]
     try:
         tables = [_split(block, layout, types) for block in blocks]
     except pa.ArrowInvalid:
-        tables = [_split(block, layout, ["string"] * layout.width) for block in blocks]
-    columns = pa.concat_tables(tables).columns
-    is_unended = rows[-1].line == len(lines) and not rows[-1].text.endswith(rows[-1].separator)
-    numbers = [row.line for row in rows]
+        tables = [_split(block, layout, ["string"] * len(types)) for block in blocks]
+    number, last, separator = rows[-1]
+    is_unended = number == len(lines) and not last.endswith(separator)
+    columns, numbers = pa.concat_tables(tables).columns, [row[0] for row in rows]
     return Source(columns, layout.names, layout.columns, numbers, layout.separator, is_unended)
 
 
 def _split(rows: list[Row], layout: Layout, types: list[str]) -> Any:
-    """Split rows into columns. Most blocks can go to Arrow as they stand."""
+    _, lines, separators = zip(*rows, strict=True)
+    # Most blocks can go to Arrow as they stand.
+    if not layout.margin and len(set(separators)) == 1:
+        with suppress(ValueError):
+            return _parse(lines, separators[0], types)
+    return _parse([_fit(row, layout) for row in rows], CELL_SEPARATOR, types)
+
+
+def _parse(lines: Sequence[str], separator: str, types: list[str]) -> Any:
     from pyarrow import BufferReader, csv
 
-    def parse(lines: list[str], separator: str) -> Any:
-        content = "\n".join([*lines, ""]).encode()
-        names = list(map(str, range(layout.width)))
-        return csv.read_csv(
-            BufferReader(content),
-            csv.ReadOptions(column_names=names, block_size=1 << 30, use_threads=False),
-            csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), null_values=[]),
-        )
-
-    if not layout.margin and len({row.separator for row in rows}) == 1:
-        with suppress(ValueError):
-            return parse([row.text for row in rows], rows[0].separator)
-    return parse([_fit(row, layout) for row in rows], CELL_SEPARATOR)
+    columns = {str(number): kind for number, kind in enumerate(types)}
+    return csv.read_csv(
+        BufferReader("\n".join([*lines, ""]).encode()),
+        csv.ReadOptions(column_names=list(columns), block_size=1 << 30, use_threads=False),
+        csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types=columns, null_values=[], check_utf8=False),
+    )
 
 
 def _fit(row: Row, layout: Layout) -> str:
     """Return the row's text without spare empty cells. Refuse a row of another width."""
-    cells = row.text.split(row.separator)
-    left, right = ("".join(c).strip() for c in (cells[: layout.margin], cells[layout.width :]))
-    if left or right or len(cells) < layout.width:
+    number, line, separator = row
+    cells, width = line.split(separator), layout.columns.stop
+    left, right = ("".join(c).strip() for c in (cells[: layout.margin], cells[width:]))
+    if left or right or len(cells) < width:
         found = len(cells) - layout.margin * (not left)
         raise ValueError(
-            f"line {row.line} has {found:,} cell{'s' * (found != 1)} where other rows have "
-            f"{layout.width - layout.margin:,}. Fix or delete the line, "
+            f"line {number} has {found:,} cell{'s' * (found != 1)} where other rows have "
+            f"{width - layout.margin:,}. Fix or delete the line, "
             "or copy the file again if it was cut short."
         )
-    return CELL_SEPARATOR.join(cells[: layout.width])
+    return CELL_SEPARATOR.join(cells[:width])

@@ -9,19 +9,26 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from halfhash.data._formats.errors import translate_errors
+from halfhash.data._formats.table.cells import LINE_END, normalize
 
-# In a row that had quotes, ASCII's unit and record separators stand between cells and lines.
-CELL_SEPARATOR, LINE_END = "\x1f", "\x1e"
+# ASCII's unit separator stands between the cells of a row that had quotes.
+CELL_SEPARATOR = "\x1f"
 # A table is not prose, so a sample of one byte leaves the choice to marks and valid sequences.
 _SAMPLING: dict[str, Any] = {"steps": 1, "chunk_size": 1, "preemptive_behaviour": False}
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _WORD_VECTOR = re.compile(r"\S+( -?\d[-+.e\d]*)+\s*")
 
 
-class Row(NamedTuple):
+# A line's number, its text and its separator. A NamedTuple would slow a long table down.
+Row = tuple[int, str, str]
+
+
+class HeadRow(NamedTuple):
     line: int
-    text: str
-    separator: str
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 def suffix_of(file: Path) -> str:
@@ -67,20 +74,29 @@ def is_comment(lines: list[str], index: int) -> bool:
 def rows_of(lines: list[str], separator: str) -> Iterator[Row]:
     """Yield the rows that are not empty. A space as the separator means any run of blanks."""
     end, content = 0, re.compile(rf"[^\s{re.escape(separator)}]")
-    bare = lines
-    if separator == " ":
-        bare = [
-            (re.sub("[ \t]+", " ", s) if "  " in s or "\t" in s else s).strip(" ") for s in lines
-        ]
+    bare = list(map(_with_single_spaces, lines)) if separator == " " else lines
     for index, line in enumerate(bare):
         if index < end or (line[:1] == "#" and is_comment(lines, index)):
             continue
         if '"' in line and (quoted := _unquote(bare, index, separator)):
             text, end = quoted
             if text.strip():
-                yield Row(index + 1, text, CELL_SEPARATOR)
+                yield index + 1, text, CELL_SEPARATOR
         elif line[-1:].isdigit() or content.search(line):
-            yield Row(index + 1, line, separator)
+            yield index + 1, line, separator
+
+
+def parse_head(lines: list[str], separator: str) -> list[HeadRow]:
+    rows = []
+    # The lines may end inside quotes. A quote that is never closed is reported with the data.
+    with suppress(ValueError):
+        for number, text, between in rows_of(lines, separator):
+            rows.append(HeadRow(number, list(map(normalize, text.split(between)))))
+    return rows
+
+
+def _with_single_spaces(line: str) -> str:
+    return (re.sub("[ \t]+", " ", line) if "  " in line or "\t" in line else line).strip(" ")
 
 
 def _unquote(lines: list[str], index: int, separator: str) -> tuple[str, int] | None:
