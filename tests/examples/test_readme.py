@@ -30,10 +30,10 @@ def test_no_snippet_goes_untested():
 
 
 def test_the_first_route_finds_a_picture_and_exports_the_gallery():
-    save_turned_pair("posters/clouds.jpg", "street.jpg")
+    save_turned_pair("pictures/clouds.jpg", "street.jpg")
     assert "street.jpg: 1 picture found\n  clouds:" in run("sh", "-ec", SHELL[0]).decode()
     assert Path("found.png").exists()
-    assert "recogniser_gallery_find(" in Path("recogniser/README.md").read_text()
+    assert "posters_gallery_find(" in Path("posters/README.md").read_text()
 
 
 def test_the_second_route_finds_each_vector_itself():
