@@ -1,8 +1,9 @@
-"""Short, seeded runs of the fuzzer. For long ones, set HALFHASH_FUZZ_RUNS and pass -s."""
+"""Short, seeded runs of the fuzzer. For long ones, set HALFHASH_FUZZ_SECONDS and pass -s."""
 
 import os
 import re
 import struct
+import subprocess
 
 import numpy as np
 import pytest
@@ -10,12 +11,13 @@ import pytest
 from halfhash import Gallery, Index
 from tests.encoder_c.cache import compiled
 from tests.encoder_c.machines import DRIVER, SOURCES, STRICT
-from tests.support import run
 from tests.support.images import clouds
 from tests.support.indexes import clustered_codes, clustered_rows, index_of, spread_ids, trained
 from tests.support.models import MAKERS, pixel_model
 
-RUNS = int(os.environ.get("HALFHASH_FUZZ_RUNS", 20_000))
+RUNS = 20_000
+IS_LONG = "HALFHASH_FUZZ_SECONDS" in os.environ
+FRAME = clouds(96, 96)
 
 
 def fuzz(folder, inputs, runs, max_len=1024):
@@ -24,11 +26,18 @@ def fuzz(folder, inputs, runs, max_len=1024):
     checks = "-fsanitize=fuzzer,address,undefined,float-cast-overflow", "-fno-sanitize-recover"
     fuzzer = compiled("fuzz", "clang", *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c")
     corpus.mkdir()
+    (folder / "frame").write_bytes(FRAME.tobytes())
+    (folder / "model").write_bytes(pixel_model(77).to_bytes())
     for i, content in enumerate(inputs):
         (corpus / str(i)).write_bytes(content)
-    options = "-seed=1", f"-runs={runs}", f"-max_len={max_len}", "-timeout=20"
-    report = run(fuzzer, corpus, *options, cwd=folder).decode()
-    print(f"{runs} inputs, {report}")
+    options = [] if IS_LONG else ["-seed=1", f"-runs={runs}", "-timeout=20"]
+    with (folder / "log").open("w") as log:
+        command = fuzzer, corpus, f"-max_len={max_len}", "-print_final_stats=1", *options
+        status = subprocess.run(command, cwd=folder, stdout=log, stderr=log).returncode
+    report = (folder / "log").read_text(errors="replace")
+    assert status == 0, f"The failing input is in {folder}.\n{report[-4000:]}"
+    n_inputs = re.search(r"number_of_executed_units: (\d+)", report)[1]
+    print(f"{n_inputs} inputs reached", re.findall(r"cov: (\d+)", report)[-1], "edges")
     return report
 
 
@@ -39,8 +48,13 @@ def test_no_blob_makes_the_reader_or_the_encoder_misbehave(tmp_path):
 
 
 def test_no_arguments_make_the_extractor_misbehave(tmp_path):
-    report = fuzz(tmp_path, [pixel_model(n).to_bytes() for n in range(1, 17)], RUNS // 40)
-    assert int(re.search(r"(\d+) keypoints found", report)[1]) > RUNS / 400
+    rng = np.random.default_rng(0)
+    # The bytes are the choices that fuzz_extract.h lists, of which the eleventh is a mistake.
+    inputs = [b"...X" + rng.bytes(10) + bytes([n]) + rng.bytes(300) for n in range(40)]
+    report = fuzz(tmp_path, inputs, RUNS // 100)
+    found, refused = map(int, re.search(r"(\d+) keypoints found, (\d+)", report).groups())
+    assert found > RUNS / 400
+    assert refused >= 7
 
 
 def with_cells(n_bytes):
@@ -70,9 +84,7 @@ def test_no_file_makes_the_index_misbehave(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:.*too little texture")
 def test_no_file_makes_the_gallery_misbehave(tmp_path):
-    frame = clouds(96, 96)
-    (tmp_path / "frame").write_bytes(frame.tobytes())
-    pictures = {"a": frame, "": frame[:1], "bb": clouds(64, 80, seed=1)}
+    pictures = {"a": FRAME, "": FRAME[:1], "bb": clouds(64, 80, seed=1)}
     files = []
     for model, n_keypoints, count in [
         (pixel_model(9), 1, 0),

@@ -1,17 +1,24 @@
 /* A libFuzzer target for the model reader, which then encodes with whatever it accepts.
- * A model of the pixel front end also extracts, with arguments and pixels from the same bytes.
- * An input with an index's magic goes to fuzz_index.h, and a gallery's to fuzz_gallery.h.
+ * An input whose fourth byte is I goes to fuzz_index.h, G to fuzz_gallery.h, and X to
+ * fuzz_extract.h.
  *
  * It mends each input's size and checksum, which a mutation would otherwise never get past. */
 #include "halfhash_keypoints.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Larger models are opened but not run, to keep the rate of inputs high. */
 enum { MOST_MEMORY = 1 << 18, MOST_WORK = 1 << 16 };
-static unsigned long n_encoded, n_keypoints;
+static unsigned long n_encoded;
+
+static void expect(int is_true) {
+    if (!is_true)
+        abort();
+}
 
 static void put_u32(uint8_t *p, uint32_t value) {
     for (int i = 0; i < 4; i++)
@@ -41,28 +48,6 @@ static uint8_t *repeated(const uint8_t *data, size_t size, size_t length) {
     return bytes;
 }
 
-/* The rest of the fingerprint chooses the arguments. The last format and stride are wrong. */
-static void extract(const halfhash_encoder *encoder, size_t n_bytes, uint32_t cpu,
-                    const uint8_t *data, size_t size) {
-    static const size_t pixel_bytes[9] = {1, 3, 3, 4, 4, 2, 2, 2, 1};
-    const size_t width = 33 + data[19] % 40, height = 33 + data[20] % 24, capacity = data[21] % 9;
-    const int format = data[22] % 9;
-    const size_t row = width * pixel_bytes[format], stride = row + 6 - data[23] % 8;
-    const size_t room = halfhash_extract_size(width, height);
-    uint8_t *pixels = repeated(data, size, (height - 1) * stride + row);
-    uint8_t *allowed = repeated(data, size, width * height), *memory = repeated(data, size, room);
-    const halfhash_image image = {pixels, width, height, stride, format};
-    const halfhash_image mask = {allowed, width, height, 0, HALFHASH_FORMAT_GREY};
-    halfhash_keypoints found = {capacity, malloc(capacity * sizeof(halfhash_keypoint)),
-                                malloc(capacity * n_bytes), NULL, 0};
-    const int status =
-        halfhash_extract(encoder, &image, data[23] & 8 ? &mask : NULL, &found, memory, room, cpu);
-    if ((status == HALFHASH_ERROR_ARGUMENT) != (format == 8 || stride < row))
-        abort();
-    n_keypoints += found.count;
-    free(pixels), free(allowed), free(memory), free(found.keypoints), free(found.codes);
-}
-
 static void encode(const halfhash_model *model, uint32_t cpu, const uint8_t *data, size_t size) {
     const size_t room = halfhash_encoder_size(model, cpu);
     /* The fingerprint, which the reader does not check, chooses the type and the batch. */
@@ -85,19 +70,26 @@ static void encode(const halfhash_model *model, uint32_t cpu, const uint8_t *dat
         if (codes[row * n_bytes - 1] >> ((halfhash_model_bits(model) - 1) % 8 + 1))
             abort(); /* Padding must be zero. */
     n_encoded++;
-    if (halfhash_model_features(model) == HALFHASH_ROW_BYTES)
-        extract(encoder, n_bytes, cpu, data, size);
     free(memory), free(rows), free(codes);
 }
 
+#include "fuzz_extract.h"
 #include "fuzz_index.h"
 
 #include "fuzz_gallery.h"
 
 static void report(void) {
-    printf("%lu batches encoded, %lu keypoints found\n", n_encoded, n_keypoints);
+    printf("%lu batches encoded\n", n_encoded);
+    printf("%lu keypoints found, %lu calls refused\n", n_keypoints, n_refused);
     printf("%lu indexes searched, %lu changed\n", n_searched, n_changed);
     printf("%lu sightings, %lu galleries changed\n", n_sightings, n_galleries_changed);
+}
+
+/* libFuzzer's own limit is in wall time, which a busy machine uses up with less work done. */
+static void stop_when_time_is_up(void) {
+    const char *seconds = getenv("HALFHASH_FUZZ_SECONDS");
+    if (seconds && (double)clock() / CLOCKS_PER_SEC > atof(seconds))
+        report(), fflush(stdout), raise(SIGUSR1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -105,6 +97,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static uint32_t best;
     if (!is_started++)
         best = halfhash_cpu_features(), atexit(report);
+    stop_when_time_is_up();
 
     halfhash_model model;
     halfhash_model_open(&model, data, size);
@@ -117,6 +110,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         fuzz_index(data, size, masks[data[size - 1] / 64]);
     else if (data[3] == 'G')
         fuzz_gallery(data, size, masks[data[size - 1] / 64]);
+    else if (data[3] == 'X')
+        fuzz_extract(data, size, masks[data[CPU] % 4]);
     else if (halfhash_model_open(&model, blob, size) == HALFHASH_OK)
         encode(&model, masks[data[18] % 4], data, size);
     free(blob);

@@ -7,11 +7,6 @@
 enum { AT_HEAD_SIZE = 8, AT_BODY_CRC = 52, N_ROWS = 3, MOST_INDEX = 1 << 21 };
 static unsigned long n_searched, n_changed;
 
-static void expect(int is_true) {
-    if (!is_true)
-        abort();
-}
-
 static void search_index(const halfhash_index *index, const halfhash_rows *rows,
                          const uint8_t *choices) {
     static const float efforts[4] = {0.01f, 0, 3, INFINITY};
