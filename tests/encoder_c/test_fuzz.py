@@ -24,7 +24,9 @@ def fuzz(folder, inputs, runs, max_len=1024):
     """The fuzzer's report, starting from these inputs."""
     corpus = folder / "corpus"
     checks = "-fsanitize=fuzzer,address,undefined,float-cast-overflow", "-fno-sanitize-recover"
-    fuzzer = compiled("fuzz", "clang", *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c")
+    # Optimising takes longer than a short run does.
+    name, level = ("fuzz-long", "-O1") if IS_LONG else ("fuzz", "-O0")
+    fuzzer = compiled(name, "clang", level, *checks, *STRICT, *SOURCES, DRIVER / "fuzz.c")
     corpus.mkdir()
     (folder / "frame").write_bytes(FRAME.tobytes())
     (folder / "model").write_bytes(pixel_model(77).to_bytes())
