@@ -1,6 +1,7 @@
 import os
 import platform
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,17 @@ def test_a_program_finds_the_install(installed, tmp_path, tool):
         flags = run(program("pkg-config"), "--cflags", "--libs", wanted, env=env).decode()
         run(program("gcc"), "app.c", *flags.split(), "-o", "app", cwd=tmp_path)
     assert run(tmp_path / "app", env=env).decode() == f"{halfhash.__version__} scalar"
+
+
+@pytest.mark.slow
+def test_with_16_bit_sizes_the_large_modules_refuse_their_work():
+    """Their sizes would wrap, and too little memory would then pass for enough."""
+    flags = "-mmcu=atmega2560", "-std=c99", "-Os", "-ffunction-sections", "-Wl,--gc-sections"
+    checks = "-Wall", "-Werror", f"-I{RUNTIME / 'include'}"
+    binary = compiled("avr", "avr-gcc", *flags, *checks, *SOURCES, DRIVER / "small_sizes.c")
+    command = program("simavr"), "-m", "atmega2560", "-f", "16000000", binary
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
+    assert "<0001>" in result.stdout + result.stderr
 
 
 def test_the_header_has_the_packages_version():

@@ -6,6 +6,10 @@
 #include "bytes.h"
 #include "cpu.h"
 
+/* Only encoding and search keep their sums within a size_t of 16 bits. With one, the other modules
+ * give sizes of 0, and so refuse every call. */
+#define CORE_HAS_SMALL_SIZES (SIZE_MAX < UINT32_MAX)
+
 typedef struct {
     uint8_t *base; /* NULL to measure */
     size_t used;

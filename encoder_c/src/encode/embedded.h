@@ -39,6 +39,8 @@ static inline int encode_read_head(const core_format *format, const uint8_t *fil
     int status = file ? core_check_header(format, file, size) : HALFHASH_ERROR_ARGUMENT;
     if (status != HALFHASH_OK)
         return status;
+    if (CORE_HAS_SMALL_SIZES)
+        return HALFHASH_ERROR_UNSUPPORTED;
     if (!core_crc_matches(file))
         return HALFHASH_ERROR_CHECKSUM;
     if (!core_read_u32(file + CORE_AT_VERSION))

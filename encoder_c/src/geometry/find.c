@@ -2,9 +2,10 @@
 #include "../core/arena.h"
 #include "fit.h"
 
-/* A sum of more pairs would lose to rounding what it gained. Optimising is limited so that the
- * cost stays linear when many candidates are degenerate. */
-enum { GEOMETRY_MAX_PAIRS = 1 << 17, GEOMETRY_MAX_OPTIMISED = 200 };
+/* A least-squares sum of more pairs would lose to rounding what it gained. */
+#define GEOMETRY_MAX_PAIRS ((size_t)(UINT32_C(1) << 17))
+/* This keeps the cost linear when many candidates are degenerate. */
+enum { GEOMETRY_MAX_OPTIMISED = 200 };
 
 /* Enough to expect 7 samples of inliers alone, so that there is none in 1 call of 1,000. A
  * handful of matches gets more, since few of its samples may be well spread. */
@@ -79,7 +80,7 @@ static void geometry_lay_out(geometry_fit *fit, size_t count, core_arena *arena)
 }
 
 size_t halfhash_find_homography_size(size_t count) {
-    if (count > HALFHASH_MAX_POINTS)
+    if (CORE_HAS_SMALL_SIZES || count > HALFHASH_MAX_POINTS)
         return 0;
     geometry_fit fit;
     core_arena arena = {NULL, 0};

@@ -71,8 +71,8 @@ static size_t index_measure(const halfhash_index_settings *settings, uint32_t cp
     const size_t n_bytes =
         settings->model ? halfhash_model_bytes(settings->model) : settings->n_bytes;
     /* A row takes under 32 bytes beside its code, so no size below can wrap. */
-    if (!n_bytes || n_bytes > INDEX_MAX_BYTES || (uint64_t)settings->capacity >> 31 ||
-        settings->capacity > SIZE_MAX / 2 / (n_bytes + 32) ||
+    if (CORE_HAS_SMALL_SIZES || !n_bytes || n_bytes > INDEX_MAX_BYTES ||
+        (uint64_t)settings->capacity >> 31 || settings->capacity > SIZE_MAX / 2 / (n_bytes + 32) ||
         (settings->metric != HALFHASH_METRIC_L2 && settings->metric != HALFHASH_METRIC_COSINE))
         return 0;
     core_arena counter = {NULL, 0};

@@ -225,7 +225,8 @@ static size_t index_at_most(float amount, size_t most) {
 static size_t index_plan(index_finder *finder, float effort) {
     const halfhash_index *index = finder->index;
     /* The sums fit 32 bits, which any CPU turns into floats without the compiler's library. */
-    const uint32_t k = (uint32_t)core_min_size(core_min_size(finder->k, index->count), 1 << 26);
+    const uint32_t k = (uint32_t)core_min_size(core_min_size(finder->k, index->count),
+                                               (size_t)(UINT32_C(1) << 26));
     const uint32_t thirds = 3 * INDEX_SHORTLIST_BYTES / (uint32_t)index->shape.n_bytes;
     const uint32_t n_scored = (INDEX_SHORTLIST + INDEX_SHORTLIST_PER_RESULT * k) / 3 *
                               (thirds < 3   ? 3

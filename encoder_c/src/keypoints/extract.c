@@ -54,7 +54,7 @@ static void keypoints_lay_out(keypoints_workspace *work, size_t width, size_t he
 }
 
 size_t halfhash_extract_size(size_t width, size_t height) {
-    if (width > HALFHASH_MAX_SIDE || height > HALFHASH_MAX_SIDE)
+    if (CORE_HAS_SMALL_SIZES || width > HALFHASH_MAX_SIDE || height > HALFHASH_MAX_SIDE)
         return 0;
     keypoints_workspace sketch;
     core_arena counter = {NULL, 0};
@@ -155,12 +155,12 @@ HALFHASH_INTERNAL int halfhash_keypoints_extract_part(const keypoints_part *part
     if (!found)
         return HALFHASH_ERROR_ARGUMENT;
     found->count = 0;
-    const int status =
-        memory ? keypoints_check(encoder, image, mask, found) : HALFHASH_ERROR_ARGUMENT;
+    int status = keypoints_check(encoder, image, mask, found);
+    if (status == HALFHASH_OK)
+        status =
+            core_check_memory(memory, size, halfhash_extract_size(image->width, image->height));
     if (status != HALFHASH_OK)
         return status;
-    if (size < halfhash_extract_size(image->width, image->height))
-        return HALFHASH_ERROR_CAPACITY;
 
     keypoints_workspace work;
     core_arena arena = {core_align(memory), 0};
