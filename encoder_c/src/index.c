@@ -14,4 +14,5 @@
 #include "index/file.c"
 #include "index/results.c"
 #include "index/nearest.c"
+#include "index/tables.c"
 #include "index/within.c"

@@ -27,8 +27,8 @@ HALFHASH_INTERNAL void halfhash_decode_refine(const decode_decoder *decoder, con
 }
 
 HALFHASH_INTERNAL void halfhash_decode_norms(const decode_decoder *decoder, const uint8_t *code,
-                                             uint8_t *norms, void *work) {
-    (void)decoder, (void)code, (void)norms, (void)work;
+                                             uint8_t *norms) {
+    (void)decoder, (void)code, (void)norms;
 }
 
 HALFHASH_INTERNAL void halfhash_decode_query(const decode_decoder *decoder, const uint8_t *row,

@@ -19,7 +19,7 @@ HALFHASH_INTERNAL const decode_decoder *halfhash_decode_prepare(const halfhash_m
                                                                 bool cosine, bool refines,
                                                                 uint32_t cpu, core_arena *memory);
 
-/* The calls below need this many bytes of aligned working memory. */
+/* The bytes of `work` for the calls below. It must be aligned as the pieces of an arena are. */
 HALFHASH_INTERNAL size_t halfhash_decode_work_size(const halfhash_model *model);
 
 /* The code and the norms to store for a finite row. */
@@ -29,7 +29,7 @@ HALFHASH_INTERNAL void halfhash_decode_refine(const decode_decoder *decoder, con
 
 /* The norms that make a ready code stand for its own reconstruction. */
 HALFHASH_INTERNAL void halfhash_decode_norms(const decode_decoder *decoder, const uint8_t *code,
-                                             uint8_t *norms, void *work);
+                                             uint8_t *norms);
 
 /* Keeps a finite query's weights in `work`, and writes the code by which to choose cells and rows.
  */

@@ -37,8 +37,7 @@ static double decode_code_length(const decode_decoder *decoder, const uint8_t *c
 }
 
 HALFHASH_INTERNAL void halfhash_decode_norms(const decode_decoder *decoder, const uint8_t *code,
-                                             uint8_t *norms, void *work) {
-    (void)work;
+                                             uint8_t *norms) {
     const double length = decode_code_length(decoder, code);
     decode_write_norms(length, 1 / length, norms);
 }

@@ -109,19 +109,14 @@ static const float gallery_level_scales[GALLERY_LEVELS] = {
 
 static inline float gallery_min(float a, float b) { return a < b ? a : b; }
 static inline float gallery_max(float a, float b) { return a < b ? b : a; }
-static inline float gallery_abs(float a) { return a < 0 ? -a : a; }
 
 /* Within 0.002, from two parabolas. */
 static inline float gallery_sin(uint8_t angle) {
-    const float x = (float)(128 - angle) / 128, rough = 4 * x * (1 - gallery_abs(x));
-    return rough * (0.775f + 0.225f * gallery_abs(rough));
+    const float x = (float)(128 - angle) / 128, rough = 4 * x * (1 - geometry_abs(x));
+    return rough * (0.775f + 0.225f * geometry_abs(rough));
 }
 
 static inline float gallery_cos(uint8_t angle) { return gallery_sin((uint8_t)(angle + 64)); }
-
-static inline float gallery_squared_distance(const halfhash_point *a, const halfhash_point *b) {
-    return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
-}
 
 static inline size_t gallery_code_bytes(const gallery_frame *frame) {
     return frame->gallery->index->shape.n_bytes;

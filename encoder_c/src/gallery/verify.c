@@ -42,7 +42,7 @@ typedef struct {
 
 /* The angle of a vector, within a 256th of a turn. */
 static uint8_t gallery_direction(float dx, float dy) {
-    const float x = gallery_abs(dx), y = gallery_abs(dy), ratio = (y - x) / (y + x + 1e-30f);
+    const float x = geometry_abs(dx), y = geometry_abs(dy), ratio = (y - x) / (y + x + 1e-30f);
     const float angle = 32 + ratio * (40 - 8 * ratio * ratio), upper = dx < 0 ? 128 - angle : angle;
     return (uint8_t)(int32_t)(dy < 0 ? 256 - upper : upper);
 }
@@ -61,17 +61,17 @@ static bool gallery_predict(const gallery_frame *frame, const float *h,
     const float size = own_pixel * gallery_level_scales[keypoint->level] / depth,
                 pixel = frame->extent.pixel;
     to->area = (a * d - b * c) * size * size;
-    if (!(gallery_abs(to->at.x) < frame->extent.half_width + slack &&
-          gallery_abs(to->at.y) < frame->extent.half_height + slack &&
+    if (!(geometry_abs(to->at.x) < frame->extent.half_width + slack &&
+          geometry_abs(to->at.y) < frame->extent.half_height + slack &&
           4 * to->area > pixel * pixel &&
-          gallery_abs(a) + gallery_abs(b) + gallery_abs(c) + gallery_abs(d) < 1000))
+          geometry_abs(a) + geometry_abs(b) + geometry_abs(c) + geometry_abs(d) < 1000))
         return false;
     /* A gradient turns by the inverse transpose of the local map. */
     const float x = gallery_cos(keypoint->angle), y = gallery_sin(keypoint->angle);
     to->angle = gallery_direction(d * x - c * y, a * y - b * x);
     /* Each of these two is near a square root: of the area, and of the squared distance. */
     const float blur = gallery_min(pixel + to->area / (4 * pixel), 8 * pixel);
-    const float dx = gallery_abs(to->at.x - centre->x), dy = gallery_abs(to->at.y - centre->y);
+    const float dx = geometry_abs(to->at.x - centre->x), dy = geometry_abs(to->at.y - centre->y);
     to->radius = 4 * pixel + blur + slack * (gallery_max(dx, dy) + gallery_min(dx, dy) / 2 + 0.05f);
     return true;
 }
@@ -94,7 +94,7 @@ static void gallery_find_match(const gallery_frame *frame, const gallery_predict
             if (!gallery_angles_agree(feature->angle, predicted->angle, GALLERY_MATCH_ANGLE))
                 continue;
             const float closeness =
-                1 - gallery_squared_distance(&feature->at, &predicted->at) * reach;
+                1 - geometry_squared_distance(&feature->at, &predicted->at) * reach;
             const float pixel = frame->extent.pixel * gallery_level_scales[feature->level],
                         area = pixel * pixel;
             /* The level may be one out, which is 2.25 in area. */
@@ -164,7 +164,7 @@ static bool gallery_recentre(const gallery_frame *frame, gallery_candidate *cand
 static bool gallery_is_plausible(const float *h, const gallery_extent *extent) {
     const float a = h[0] - h[6] * h[2], b = h[1] - h[7] * h[2], c = h[3] - h[6] * h[5],
                 d = h[4] - h[7] * h[5];
-    return gallery_abs(h[6]) * extent->half_width + gallery_abs(h[7]) * extent->half_height <
+    return geometry_abs(h[6]) * extent->half_width + geometry_abs(h[7]) * extent->half_height <
                0.8f &&
            4.25f * (a * d - b * c) > a * a + b * b + c * c + d * d;
 }

@@ -104,8 +104,8 @@ static inline float gallery_agreement(const gallery_frame *frame, size_t first, 
     const float c = (a->cos + b->cos) / 2, s = (a->sin + b->sin) / 2;
     const float x = end->from.x - start->from.x, y = end->from.y - start->from.y;
     const halfhash_point expected = {start->to.x + c * x - s * y, start->to.y + s * x + c * y};
-    const float length = gallery_squared_distance(&expected, &start->to);
-    const float allowed = 0.12f * length, error = gallery_squared_distance(&expected, &end->to);
+    const float length = geometry_squared_distance(&expected, &start->to);
+    const float allowed = 0.12f * length, error = geometry_squared_distance(&expected, &end->to);
     /* Keypoints at one place are one piece of evidence. */
     return error < allowed ? (1 - error / allowed) * gallery_min(200 * length, 1) : 0;
 }
@@ -146,7 +146,7 @@ static void gallery_fit_votes(gallery_frame *frame, gallery_candidate *candidate
             halfhash_point to;
             geometry_map(h, pair->from.x, pair->from.y, &to);
             pair->weight = 0.3f * frame->changes[at].weight /
-                           (variance + gallery_squared_distance(&to, &pair->to));
+                           (variance + geometry_squared_distance(&to, &pair->to));
         }
         halfhash_geometry_refine(h, frame->pairs, count, 1);
     }

@@ -4,7 +4,6 @@
 
 #include "../core/numbers.h"
 #include "homography.h"
-#include "numbers.h"
 
 enum { GEOMETRY_BLOCK = 16, GEOMETRY_SAMPLE = 4 };
 
@@ -30,9 +29,5 @@ typedef struct {
     size_t min_inliers; /* Fewer could agree by chance. */
     uint32_t random;
 } geometry_fit;
-
-static inline float geometry_squared_distance(const halfhash_point *p, const halfhash_point *q) {
-    return geometry_square(p->x - q->x) + geometry_square(p->y - q->y);
-}
 
 #endif

@@ -6,12 +6,16 @@
 #define HALFHASH_GEOMETRY_HOMOGRAPHY_H
 
 #include "../../include/halfhash_geometry.h"
-#include "../core/bytes.h"
+#include "numbers.h"
 
 typedef struct {
     halfhash_point from, to;
     float weight; /* 1 / variance of `to` */
 } geometry_pair;
+
+static inline float geometry_squared_distance(const halfhash_point *p, const halfhash_point *q) {
+    return geometry_square(p->x - q->x) + geometry_square(p->y - q->y);
+}
 
 /* It is above 0 for a point in front of the camera. */
 static inline float geometry_depth(const float *h, float x, float y) {

@@ -27,10 +27,10 @@ static void geometry_load(geometry_fit *fit, const halfhash_point *a, const half
         geometry_set_match(fit, other, &a[at], &b[at]);
     }
     /* The last block is filled with matches that no model fits. */
-    halfhash_point far;
-    far.x = far.y = 1e30f;
+    halfhash_point remote;
+    remote.x = remote.y = 1e30f;
     for (size_t at = fit->count; at % GEOMETRY_BLOCK; at++)
-        geometry_set_match(fit, at, a, &far);
+        geometry_set_match(fit, at, a, &remote);
 }
 
 /* Whether the model puts (x, y) in front of the camera, and within `radius` of (u, v). Both sides

@@ -85,14 +85,14 @@ static uint8_t *index_norms_at(const halfhash_index *index, size_t row) {
 
 static void index_store(halfhash_index *index, const uint8_t *values, int type, size_t row) {
     uint8_t *code = index_code_at(index, INDEX_CODES, row), *norms = index_norms_at(index, row);
-    void *work = index->editor->router.decoding;
     if (index->decoder && type != HALFHASH_TYPE_CODE) {
-        halfhash_decode_refine(index->decoder, values, (encode_type)type, code, norms, work);
+        halfhash_decode_refine(index->decoder, values, (encode_type)type, code, norms,
+                               index->editor->router.decoding);
         return;
     }
     index_encode(index, values, type, code);
     if (index->decoder)
-        halfhash_decode_norms(index->decoder, code, norms, work);
+        halfhash_decode_norms(index->decoder, code, norms);
 }
 
 int halfhash_index_add(halfhash_index *index, const halfhash_rows *rows, const int64_t *ids) {

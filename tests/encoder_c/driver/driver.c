@@ -185,7 +185,7 @@ static void decode(uint32_t cpu) {
     put_bytes(codes, n_rows * n_bytes);
     put_bytes(norms, n_rows * DECODE_NORM_BYTES);
     for (size_t i = 0; i < n_rows; i++) {
-        halfhash_decode_norms(decoders[0], codes + i * n_bytes, own + n_bytes, work);
+        halfhash_decode_norms(decoders[0], codes + i * n_bytes, own + n_bytes);
         halfhash_decode_query(decoders[0], rows + i * stride, type, own, work);
         halfhash_decode_score(decoders[0], work, codes, norms, order, n_rows, scores);
         for (size_t k = 0; k < n_rows; k++)
