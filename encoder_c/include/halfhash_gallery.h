@@ -47,7 +47,8 @@ HALFHASH_API int halfhash_gallery_open(const halfhash_gallery **gallery, void *m
 HALFHASH_API int halfhash_gallery_check(const halfhash_gallery *gallery);
 
 /* Makes a copy that can be changed, with room for this many more pictures and bytes of their names.
- * This is how a gallery grows, and how a saved one is changed. It checks a file first. */
+ * This is how a gallery grows, and how a saved one is changed. It checks a file first. The
+ * original may then go. If the call fails, *gallery is unchanged. */
 HALFHASH_API size_t halfhash_gallery_copy_size(const halfhash_gallery *original,
                                                size_t more_pictures, size_t more_name_bytes);
 HALFHASH_API int halfhash_gallery_copy(halfhash_gallery **gallery, void *memory, size_t size,
@@ -56,7 +57,7 @@ HALFHASH_API int halfhash_gallery_copy(halfhash_gallery **gallery, void *memory,
 
 HALFHASH_API size_t halfhash_gallery_count(const halfhash_gallery *gallery);
 
-/* An opened gallery has just the room that it uses. */
+/* For an opened gallery, the capacity and the name bytes are those that its pictures take. */
 HALFHASH_API int halfhash_gallery_get_settings(const halfhash_gallery *gallery,
                                                halfhash_gallery_settings *settings);
 
@@ -82,13 +83,13 @@ HALFHASH_API size_t halfhash_gallery_work_size(const halfhash_gallery *gallery, 
 typedef struct halfhash_added {
     size_t n_keypoints;
     int is_plain; /* It has too little texture to be found reliably. */
-    halfhash_picture
-        duplicate; /* Another that looks the same. If there is none, its name is NULL. */
+    /* Another picture that looks the same. If there is none, its name is NULL. */
+    halfhash_picture duplicate;
 } halfhash_added;
 
 /* Adds a picture, in place of any with the same name. `added` may be NULL. If the call fails,
- * nothing has changed: with HALFHASH_ERROR_CAPACITY and enough working memory, make a larger copy.
- */
+ * nothing has changed. HALFHASH_ERROR_CAPACITY means that `size` is too small, or else that the
+ * gallery is full and needs a larger copy. */
 HALFHASH_API int halfhash_gallery_add(halfhash_gallery *gallery, const char *name, size_t name_size,
                                       const halfhash_image *image, halfhash_added *added,
                                       void *memory, size_t size);

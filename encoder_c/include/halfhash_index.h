@@ -15,7 +15,8 @@ extern "C" {
 
 typedef struct halfhash_index halfhash_index;
 
-/* What a model with a decoder estimates. Any other model gives Hamming distances. */
+/* The distance between rows that a search estimates, if the model has a decoder. With any other
+ * model, or with ready codes as queries, a search gives Hamming distances. */
 enum halfhash_metric { HALFHASH_METRIC_L2 = 0, HALFHASH_METRIC_COSINE = 1 };
 
 enum halfhash_type {
@@ -31,14 +32,14 @@ typedef struct halfhash_rows {
     const void *values;
     size_t count;
     size_t stride; /* bytes from one row to the next, or 0 for rows with no gap */
-    int type;
+    int type;      /* a halfhash_type */
 } halfhash_rows;
 
 typedef struct halfhash_index_settings {
     const halfhash_model *model; /* or NULL, for ready codes. The index keeps a copy. */
     size_t n_bytes;              /* of a code, from 1 to 512. A model overrides it. */
-    int metric;
-    size_t capacity; /* in rows, up to INT32_MAX */
+    int metric;                  /* a halfhash_metric */
+    size_t capacity;             /* in rows, up to INT32_MAX */
 } halfhash_index_settings;
 
 /* Each call that takes `memory` has a partner that gives its size, or 0 for bad arguments. */
@@ -61,7 +62,7 @@ HALFHASH_API int halfhash_index_check(const halfhash_index *index);
 
 /* Makes a copy that can be changed, with room for `capacity` rows. This is how an index grows, and
  * how a saved one is changed. It checks a file first. The copy holds its own model, so the original
- * may go. */
+ * may go. If the call fails, *index is unchanged. */
 HALFHASH_API size_t halfhash_index_copy_size(const halfhash_index *original, size_t capacity);
 HALFHASH_API int halfhash_index_copy(halfhash_index **index, void *memory, size_t size,
                                      const halfhash_index *original, size_t capacity);
@@ -87,16 +88,17 @@ HALFHASH_API int halfhash_index_add(halfhash_index *index, const halfhash_rows *
 /* Ids that are not there are passed over. */
 HALFHASH_API int halfhash_index_remove(halfhash_index *index, const int64_t *ids, size_t n_ids);
 
-/* Adds the rows of an index with the same model and metric. */
+/* Adds the rows of an index with the same model and metric, as halfhash_index_add would. */
 HALFHASH_API int halfhash_index_merge(halfhash_index *index, const halfhash_index *other);
 
 /* Writes the file and sets *file_size. If that is above `capacity`, the result is
- * HALFHASH_ERROR_CAPACITY: call again with more room. With no capacity, `file` may be NULL. */
+ * HALFHASH_ERROR_CAPACITY: call again with more room. With no capacity, `file` may be NULL. Saving
+ * sorts the rows, so it takes an index that can be changed. */
 HALFHASH_API int halfhash_index_save(halfhash_index *index, void *file, size_t capacity,
                                      size_t *file_size);
 
 typedef struct halfhash_search {
-    size_t k;
+    size_t k;     /* results for each query, from 1 */
     float effort; /* 1 or 0 is the usual work, 2 about twice that, and infinity an exact scan */
     const int64_t *allowed; /* the only ids that may be found, in any order; or NULL for all */
     size_t n_allowed;
@@ -111,15 +113,17 @@ HALFHASH_API int halfhash_index_search(const halfhash_index *index, const halfha
                                        const halfhash_search *search, int64_t *ids,
                                        float *distances, void *memory, size_t size);
 
-/* Hash tables that speed up halfhash_index_within, most of all at this radius. They stay in use
- * while rows are added and removed, until the index next sorts its rows. */
+/* Hash tables that speed up halfhash_index_within, most of all at this radius. They keep helping
+ * while rows are added and removed, until the index next sorts its rows. They belong to this index,
+ * not to a copy of it, and must not be used once its memory is freed or holds another index. */
 typedef struct halfhash_tables halfhash_tables;
 
 HALFHASH_API size_t halfhash_index_tables_size(const halfhash_index *index, uint32_t radius);
 HALFHASH_API int halfhash_index_tables(const halfhash_tables **tables, void *memory, size_t size,
                                        const halfhash_index *index, uint32_t radius);
 
-/* The rows that a look-up with these tables would still scan. Build them again when it is many. */
+/* How many rows these tables do not cover, which halfhash_index_within must scan. When they are
+ * many, build the tables again. */
 HALFHASH_API size_t halfhash_index_scanned(const halfhash_index *index,
                                            const halfhash_tables *tables);
 
@@ -132,8 +136,8 @@ typedef struct halfhash_found {
 } halfhash_found;
 
 /* Finds every code at a Hamming distance of `radius` or less, in the order of a search. The result
- * is the same with any tables, or with NULL. If the last offset is above the capacity, the result
- * is HALFHASH_ERROR_CAPACITY: call again with more room. */
+ * is the same with any of its tables, or with NULL. If the last offset is above the capacity, the
+ * result is HALFHASH_ERROR_CAPACITY: call again with more room. */
 HALFHASH_API int halfhash_index_within(const halfhash_index *index, const halfhash_tables *tables,
                                        const uint8_t *codes, size_t n_codes, uint32_t radius,
                                        const halfhash_found *found);

@@ -1,5 +1,6 @@
 /* Keypoints and their codes, straight from pixels. All the work is in integers, so every CPU gives
- * the same keypoints and codes. docs/reference/front-end.md defines each step. */
+ * the same keypoints and rows, and the same codes unless the model has float weights.
+ * docs/reference/front-end.md defines each step. */
 #ifndef HALFHASH_KEYPOINTS_H
 #define HALFHASH_KEYPOINTS_H
 
@@ -33,7 +34,7 @@ typedef struct halfhash_image {
     size_t width;
     size_t height;
     size_t stride; /* bytes from one row to the next, or 0 for rows with no gap */
-    int format;
+    int format;    /* a halfhash_format */
 } halfhash_image;
 
 /* As in cv::KeyPoint. Pixel centres are at whole numbers. */

@@ -2,7 +2,7 @@
  *
  * Add HALFHASH_MEMORY_BASE, a term for each kind of bit in the model, and HALFHASH_MEMORY_MIXED if
  * there are several kinds. `n_bits` is always the length of the whole code. The sum holds for every
- * CPU that the build can run on. */
+ * CPU that the build can run on. Only the macros named HALFHASH_MEMORY_... are public. */
 #ifndef HALFHASH_MEMORY_BOUNDS_H
 #define HALFHASH_MEMORY_BOUNDS_H
 

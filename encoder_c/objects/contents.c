@@ -37,7 +37,8 @@ static void objects_read_settings(halfhash_object *object) {
         object->n_bytes = halfhash_model_bytes(&object->model);
 }
 
-/* Takes a new index or gallery in `memory` for the old one, unless the status is an error. */
+/* Replaces the object's index or gallery by the new one in `memory`. If `status` is an error, it
+ * frees `memory` and keeps the old one. */
 static int objects_replace(halfhash_object *object, int status, void *memory,
                            const halfhash_index *index, const halfhash_gallery *gallery) {
     if (!memory || status != HALFHASH_OK) {

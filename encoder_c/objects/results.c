@@ -1,7 +1,8 @@
 /* What a call leaves in its object: a message, or arrays. */
 #include "object.h"
 
-/* A buffer is kept for the next call, unless it is this much larger than four times its need. */
+/* A buffer is kept for the next call, unless it is over four times the need plus this many bytes.
+ */
 enum { OBJECTS_SPARE_BYTES = 1 << 20 };
 
 static char *objects_append(halfhash_object *object, char *to, const char *text) {
@@ -54,7 +55,7 @@ static int objects_outcome(halfhash_object *object, int status) {
                : HALFHASH_BAD_ARGUMENT;
 }
 
-/* Sets a buffer's size, and loses its contents. No array of Java can be larger than this. */
+/* Sets a buffer's size, and loses its contents. The limit is the length of Java's longest array. */
 static int objects_reserve(halfhash_object *object, int number, uint64_t count, size_t each) {
     objects_buffer *buffer = &object->buffers[number];
     if (count > INT32_MAX || count * each > INT32_MAX - 8)

@@ -1,7 +1,7 @@
 /* Adds, removes and merges pictures. */
 #include "frame.h"
 
-/* A number that the gallery does not hold, if no picture has that name. */
+/* The number of the picture with this name. If there is none, gallery_holds is false for it. */
 static size_t gallery_named(const halfhash_gallery *gallery, const char *name, size_t name_size) {
     return (size_t)*gallery_bucket_of(gallery, name, name_size);
 }

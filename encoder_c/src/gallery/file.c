@@ -16,7 +16,7 @@ enum {
 static const core_format gallery_format = {
     {0x89, 'H', 'H', 'G'}, 1, GALLERY_HEADER_BYTES, UINT32_C(512) << 20};
 
-/* As few as hold the number of entries. */
+/* The fewest bytes that hold the number `n_entries`. */
 static size_t gallery_entry_bytes(size_t n_entries) {
     return (size_t)core_log2((uint32_t)n_entries) / 8 + 1;
 }

@@ -1,6 +1,7 @@
 /* The state of one search of a frame. Its arrays lie in the caller's working memory.
  *
- * Points are scaled so that an image's longer side runs from -1 to 1, about its centre. */
+ * A feature is a keypoint of the frame, and "keypoint" is kept for a picture's. Points are scaled
+ * so that an image's longer side runs from -1 to 1, about its centre. */
 #ifndef HALFHASH_GALLERY_FRAME_H
 #define HALFHASH_GALLERY_FRAME_H
 
@@ -11,8 +12,8 @@
 
 enum {
     GALLERY_FRAME_KEYPOINTS = 1000,
-    /* The longest sides of the finest levels that give keypoints. A picture seldom fills a frame.
-     */
+    /* Levels of the pyramid with a longer side than these give no keypoints. A picture's limit is
+     * the lower, since a picture seldom fills a frame. */
     GALLERY_FRAME_SIDE = 600,
     GALLERY_PICTURE_SIDE = 300,
     GALLERY_LEVELS = 8,
@@ -42,14 +43,15 @@ typedef struct {
     float weight;
 } gallery_vote;
 
-/* The similarity that a vote implies. A pair holds its points. */
+/* The turn and the scale that a vote implies. The pair of the same number holds its points. */
 typedef struct {
     float cos, sin;       /* times the scale */
     uint8_t angle, level; /* the frame's minus the picture's */
     float weight, support;
 } gallery_change;
 
-/* A keypoint of the picture and a feature of the frame. A pair holds their points. */
+/* A keypoint of the picture and a feature of the frame. The pair of the same number holds their
+ * points. */
 typedef struct {
     uint16_t keypoint, feature;
     float closeness; /* from 0 at the edge of the circle that was searched, to 1 at its centre */
@@ -72,7 +74,7 @@ typedef struct {
     size_t first_level;
     uint32_t side;
     gallery_extent extent;
-    /* The extractor's memory. All below share it. */
+    /* The extractor's memory. Once it has finished, the arrays below reuse that memory. */
     void *extracting;
     size_t extracting_size;
 
@@ -83,12 +85,13 @@ typedef struct {
     gallery_candidate *candidates;
     size_t n_candidates;
 
+    /* Searching the index, and voting. */
     void *searching;
     size_t searching_size;
     int64_t *ids;
     float *distances;
     gallery_vote *votes;
-    uint16_t *heads; /* a vote for each picture */
+    uint16_t *heads; /* the first vote of each picture's chain */
     gallery_change *changes;
 
     /* One picture's keypoints, and their matches. */
@@ -99,7 +102,8 @@ typedef struct {
     float searched_area; /* of all their circles */
     gallery_match *matches;
     geometry_pair *pairs;
-    uint8_t *query; /* and keys, for a kernel of the index */
+    /* The input and the output of the index's keep_near kernel, which scoring calls. */
+    uint8_t *query;
     uint32_t *keys;
 } gallery_frame;
 

@@ -1,9 +1,9 @@
 /* A gallery in memory, and what the files of this module share.
  *
- * Every picture's keypoints are rows of one index. A row's id is its picture's number, and below
- * that the keypoint's place, so that a search gives all that a vote needs. Each picture also has a
- * record, a name, and an entry for each keypoint that leads to its row. A removed picture keeps
- * these, and its number, until the gallery is next packed. */
+ * Every picture's keypoints are rows of one index. The high bits of a row's id are its picture's
+ * number, and the low bits are the keypoint's place, so that a search gives all that a vote needs.
+ * Each picture also has a record, a name, and an entry for each keypoint that leads to its row. A
+ * removed picture keeps these, and its number, until the gallery is next packed. */
 #ifndef HALFHASH_GALLERY_GALLERY_H
 #define HALFHASH_GALLERY_GALLERY_H
 
@@ -25,7 +25,7 @@ enum {
     GALLERY_NAME_END,
     GALLERY_WIDTH, /* 0 once the picture is removed */
     GALLERY_HEIGHT,
-    GALLERY_SIDE, /* the longer one of its finest level that gave keypoints */
+    GALLERY_SIDE, /* the longer side of the finest level that was searched for keypoints */
     GALLERY_RECORD_BYTES = 20
 };
 
@@ -47,11 +47,11 @@ struct halfhash_gallery {
     /* The rest is for a gallery that can be changed. */
     halfhash_index *writable;
     size_t capacity, name_capacity;
-    size_t rooms[GALLERY_ARRAY_COUNT];
-    uint32_t *by_name; /* a hash table of pictures */
+    size_t rooms[GALLERY_ARRAY_COUNT]; /* the most that each length may reach */
+    uint32_t *by_name;                 /* a hash table of pictures */
     uint32_t n_buckets;
-    uint32_t *numbers;  /* for packing */
-    uint8_t *held_name; /* likewise */
+    uint32_t *numbers;  /* each picture's new number, after packing */
+    uint8_t *held_name; /* a copy of the name being added, since packing moves names */
 };
 
 static inline size_t gallery_array_size(const size_t *lengths, size_t entry_bytes, int array) {

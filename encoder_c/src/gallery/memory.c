@@ -8,7 +8,8 @@ static size_t gallery_keypoints_for(const halfhash_gallery_settings *settings) {
     return settings->n_keypoints ? settings->n_keypoints : (size_t)GALLERY_USUAL_KEYPOINTS;
 }
 
-/* The size of a new index, or of a copy of the original's. If there is a piece, it makes that. */
+/* Returns the size of the gallery's index, which is new or a copy of the original's. If `piece` is
+ * not NULL, it also makes the index there. */
 static size_t gallery_make_index(halfhash_gallery *gallery, const halfhash_gallery *original,
                                  void *piece, size_t size) {
     const halfhash_index_settings settings = {NULL, halfhash_model_bytes(&gallery->model),

@@ -4,10 +4,12 @@
 #include "frame.h"
 
 enum {
-    GALLERY_MATCH_ANGLE = 16,  /* 22 degrees */
-    GALLERY_FAR_MATCH = 48,    /* bits. A match's evidence is its lead over this, */
-    GALLERY_MAX_EVIDENCE = 30, /* up to this. */
-    GALLERY_MIN_EVIDENCE = 150 /* in all, or the candidate is dropped at once */
+    GALLERY_MATCH_ANGLE = 16, /* 22 degrees */
+    /* A match's evidence is how many bits nearer it is than GALLERY_FAR_MATCH, up to
+     * GALLERY_MAX_EVIDENCE. A candidate with less than GALLERY_MIN_EVIDENCE in all is dropped. */
+    GALLERY_FAR_MATCH = 48,
+    GALLERY_MAX_EVIDENCE = 30,
+    GALLERY_MIN_EVIDENCE = 150
 };
 
 static void gallery_gather(gallery_frame *frame, size_t picture, const gallery_extent *extent) {

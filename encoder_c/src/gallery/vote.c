@@ -3,9 +3,11 @@
 #include "frame.h"
 
 enum {
-    GALLERY_CELLS = 2, /* of the index, for each feature. A few votes are enough to be verified. */
-    GALLERY_FAR_VOTE = 36,  /* bits */
-    GALLERY_MAX_LEAD = 12,  /* bits */
+    /* Cells of the index to search for each feature. That misses neighbours, but a picture needs
+     * only a few votes to be verified. */
+    GALLERY_CELLS = 2,
+    GALLERY_FAR_VOTE = 36,  /* A neighbour that differs in more bits gets no vote. */
+    GALLERY_MAX_LEAD = 12,  /* in bits: a longer lead adds no more weight */
     GALLERY_VOTE_ANGLE = 18 /* 25 degrees */
 };
 

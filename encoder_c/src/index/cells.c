@@ -2,7 +2,8 @@
  * are trained in the same way on the cells' centres. */
 #include "index.h"
 
-/* About n^(2/3) / 2. It changes only at powers of 2, so that training is rare. */
+/* About n^(2/3) / 2. It changes only at powers of 2, so that training is rare. `thirds` holds
+ * 2^(-2/3), 2^(-1/3) and 1, in 256ths. */
 static size_t index_cells_for(size_t n_rows) {
     static const uint32_t thirds[3] = {161, 203, 256};
     const uint32_t log = core_log2((uint32_t)n_rows);

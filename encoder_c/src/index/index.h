@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     uint8_t *code, *query;
     void *decoding;
-    uint32_t *groups, *cells, *spare; /* keys */
+    uint32_t *groups, *cells, *spare; /* lists of keys, as kernels.h defines them */
     uint32_t *counts;                 /* one for each distance */
 } index_router;
 
@@ -65,9 +65,10 @@ struct halfhash_index {
     uint8_t *arrays[INDEX_ARRAY_COUNT];
     uint64_t id_base, next_id;
     uint32_t until_training; /* rows to add before the centres are stale */
-    const uint8_t *file;     /* if opened */
+    /* An opened index has a file, and any other has an editor. */
+    const uint8_t *file;
     size_t file_size;
-    index_editor *editor; /* if not */
+    index_editor *editor;
 };
 
 static inline uint64_t index_array_size(const index_shape *shape, int array) {
@@ -133,7 +134,7 @@ static inline void index_begin_run(index_run *run, const uint8_t *codes, size_t 
     run->from = run->origin = run->ahead = 0;
 }
 
-/* The next two take an index that can be changed. The row of an id, or INDEX_NO_ROW. */
+/* The row of an id, or INDEX_NO_ROW. This and the next take an index that can be changed. */
 HALFHASH_INTERNAL uint32_t halfhash_index_row_of(const halfhash_index *index, int64_t id);
 
 /* Replaces the part of each id above its low `shift` bits, n, by numbers[n]. A row is removed if n

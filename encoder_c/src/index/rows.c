@@ -70,7 +70,7 @@ static void index_move(halfhash_index *index, int array, uint32_t *places, size_
         }
 }
 
-/* Rows that are removed or in chains. */
+/* The number of removed rows, plus the number in chains. */
 static size_t index_unsorted(const halfhash_index *index) {
     return 2 * index->shape.n_rows - index->count - index->editor->n_sorted;
 }

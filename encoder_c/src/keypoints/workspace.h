@@ -8,7 +8,7 @@ enum {
     KEYPOINTS_MIN_SIDE = 24,             /* of a level */
     KEYPOINTS_MAX_LEVELS = 15,           /* 8192 / 1.5^16 is below that side */
     KEYPOINTS_BORDER = 4,                /* pixels of a level that hold no keypoint, on each side */
-    KEYPOINTS_PIXELS_PER_CANDIDATE = 64, /* An image keeps no more than this gives. */
+    KEYPOINTS_PIXELS_PER_CANDIDATE = 64, /* An image keeps one candidate for this many pixels. */
     KEYPOINTS_KEYS = 1024 /* A key is a logarithm, with 16 steps for each doubling. */
 };
 
@@ -23,7 +23,7 @@ typedef struct {
     uint16_t x, y; /* its pixel in its level */
     int8_t dx, dy; /* subpixels from that pixel's centre */
     uint16_t key;  /* its strength */
-    uint16_t cell; /* in the grid that spreads the keypoints */
+    uint16_t cell; /* in the grid that spreads the keypoints. Once they are selected, its rank. */
     uint16_t level;
 } keypoints_candidate;
 
