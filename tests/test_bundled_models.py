@@ -1,9 +1,11 @@
 """Apps store codes, so a bundled model must give the same codes in every release."""
 
+import hashlib
 import re
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import halfhash
@@ -15,6 +17,14 @@ FINGERPRINTS = {
     "sift-128": 0x57D76658B2B4C712,
     "sift-256": 0x2262BCA879515A32,
 }
+# The start of the SHA-256 of the codes that tests/support/oracle.py gives for 70 golden rows.
+DIGESTS = {
+    "pixels-128": "68bf8d4ebeac5c70",
+    "pixels-256": "bbc07d09917c9d3d",
+    "sift-64": "c8ec1ccf6a8e825c",
+    "sift-128": "fc6688e921452aa8",
+    "sift-256": "3946344e47e81545",
+}
 
 
 @pytest.mark.parametrize("name", FINGERPRINTS)
@@ -22,6 +32,16 @@ def test_a_bundled_model_keeps_its_bits(name):
     model = halfhash.load(name)
     assert (model.n_features, model.n_bits) == (128, int(name.split("-")[1]))
     assert model.fingerprint == FINGERPRINTS[name]
+
+
+@pytest.mark.parametrize("name", FINGERPRINTS)
+def test_a_bundled_model_gives_its_golden_codes(name):
+    with np.load(Path(__file__).parent / "golden/pixels.npz") as golden:
+        if name.startswith("pixels"):
+            codes = halfhash.extract(golden["clouds.image"], name, 70).codes
+        else:
+            codes = halfhash.load(name).encode(golden["clouds.rows"])
+    assert hashlib.sha256(codes.tobytes()).hexdigest().startswith(DIGESTS[name])
 
 
 @pytest.mark.parametrize("name", ["pixels-128", "sift-64", "sift-128"])
