@@ -86,6 +86,10 @@ def c_facts():
     calls = re.findall(r"[\w *]+halfhash_(?!os_has)\w+\([^()]+\)", code)  # That one is private.
     yield from (f"C {call.strip()}" for call in calls)
     yield from (f"C {constant}" for constant in re.findall(r"HALFHASH_\w+ = -?\w+", code))
+    text = "".join(file.read_text() for file in files)
+    limits = re.findall(r"#define (HALFHASH_MAX_\w+ \d+)", header)
+    bounds = re.findall(r"#define (HALFHASH_\w*MEMORY\w*\(.*?\))", text)
+    yield from (f"C #define {macro}" for macro in limits + bounds)
     yield from (f"C {struct}" for struct in re.findall(r"struct halfhash_(?!model)\w+ {.*?}", code))
 
 

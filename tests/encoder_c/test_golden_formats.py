@@ -1,4 +1,4 @@
-"""The golden files, read by docs/index-format.md and docs/gallery-format.md without the runtime."""
+"""The golden files, read by docs/reference/formats.md without the runtime."""
 
 import struct
 import zlib
