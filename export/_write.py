@@ -26,15 +26,13 @@ def write(
     Parameters
     ----------
     model : Model, Index or Gallery
-        A pixel model brings `NAME_extract` into the "c", "swiftpm" and "arduino" packages. A form
-        that can only encode its rows gives a warning. An index or a gallery takes any form but
-        "header", and is first checked for damage.
+        An index or a gallery takes any form but "header", and is first checked for damage. A pixel
+        model brings keypoint extraction with it, or else a warning that the form only encodes rows.
     path : str or path
     to : {"header", "blob", "c", "android", "swiftpm", "npm", "arduino"}
-        "header" is one C file that needs no runtime. "blob" is the model file that the runtime
-        reads, without the record of its training. The others are folders that hold the runtime,
-        the model and a README.md. Missing parents of a folder are made. "npm" compiles the runtime
-        to WebAssembly, and so needs the `cross` extra.
+        "header" is one C file that needs no runtime. "blob" is the file as the runtime reads it,
+        which for a model is without the record of its training. The others are folders that hold
+        the runtime, the file and a README.md. Missing parents of a folder are made.
     name : str, optional
         The prefix of the C names: "sift" gives `sift_encode_u8` and `SIFT_BYTES`. The default
         comes from the file's name, so `my-model.h` gives `my_model`. A blob holds no name.
@@ -55,10 +53,10 @@ def write(
     if not isinstance(to, str) or to not in FORMS:
         raise ValueError(f"Cannot export to {to!r}. Choose one of: {', '.join(FORMS)}.")
     form, output = FORMS[to], Path(path)
-    if not isinstance(model, Model) and not form.takes_saved:
-        choices = " or ".join(key for key, other in FORMS.items() if other.takes_saved)
+    if to == "header" and not isinstance(model, Model):
         kind = "an index" if isinstance(model, Index) else "a gallery"
-        raise ValueError(f"The {to} form holds a model, and not {kind}. Export to {choices}.")
+        others = ", ".join(key for key in FORMS if key != to)
+        raise ValueError(f"A header holds a model, and not {kind}. Choose one of: {others}.")
     if package is not None and form.option != "package":
         raise ValueError(f"Only android takes a Java package. Leave it out to export to {to}.")
     if url is not None and form.option != "url":

@@ -6,9 +6,12 @@
 #include "halfhash.h"
 
 #if defined(__aarch64__) && defined(__linux__)
-#include <sys/auxv.h>
+/* <sys/auxv.h> would include <elf.h>, which a package named elf hides. */
+unsigned long halfhash_os_has_bits(unsigned long type) __asm__("getauxval");
 
-static inline int halfhash_os_has_dot(void) { return getauxval(AT_HWCAP) >> 20 & 1; /* ASIMDDP */ }
+static inline int halfhash_os_has_dot(void) {
+    return halfhash_os_has_bits(16) >> 20 & 1; /* AT_HWCAP and HWCAP_ASIMDDP */
+}
 #elif defined(__aarch64__) && defined(__APPLE__)
 #include <sys/sysctl.h>
 

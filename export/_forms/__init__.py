@@ -1,18 +1,17 @@
-"""The forms that a model can be exported in. `write` and the command line both read this table."""
+"""The forms of export. `write` and the command line both read this table."""
 
 from typing import NamedTuple
 
 
 class Form(NamedTuple):
     summary: str
-    # The module here whose `write_FORM` takes the model, the path and a checked name. It is
-    # imported on use, so that the command line's help stays quick.
+    # The module here whose `write_FORM` takes a `Model` or `Contents`, the path and a checked name.
+    # It is imported on use, so that the command line's help stays quick.
     module: str
     is_folder: bool = True
     wrong_suffixes: tuple[str, ...] = (".c", ".h", ".zip", ".aar")  # of another kind of output
     option: str | None = None  # the keyword of `write` that is its fourth argument
     rows_only: str | None = None  # The part of it, if any, that cannot extract keypoints.
-    takes_saved: bool = False  # an index or a gallery, which `write_FORM` gets as `Contents`
 
 
 FORMS = {
@@ -23,18 +22,12 @@ FORMS = {
         (".hhm", ".bin"),
         rows_only="The header",
     ),
-    "blob": Form(
-        "the file as the C runtime reads it", "single_files", False, (".c", ".h"), takes_saved=True
-    ),
-    "c": Form("the runtime and the file, with a CMake target", "c", takes_saved=True),
-    "android": Form("a Gradle library module", "android", option="package", takes_saved=True),
-    "swiftpm": Form("a Swift package", "swiftpm", takes_saved=True),
-    "npm": Form("an ES module for pages, workers and Node", "npm", takes_saved=True),
+    "blob": Form("the file as the C runtime reads it", "single_files", False, (".c", ".h")),
+    "c": Form("the runtime and the file, with a CMake target", "c"),
+    "android": Form("a Gradle library module", "android", option="package"),
+    "swiftpm": Form("a Swift package", "swiftpm"),
+    "npm": Form("an ES module for pages, workers and Node", "npm"),
     "arduino": Form(
-        "an Arduino or PlatformIO library",
-        "arduino",
-        option="url",
-        rows_only="On AVR, the library",
-        takes_saved=True,
+        "an Arduino or PlatformIO library", "arduino", option="url", rows_only="On AVR, the library"
     ),
 }

@@ -11,8 +11,8 @@ _RUNTIME_PREFIX = "halfhash"
 
 # A package's name is also that of a header, a CMake target, a library and a Clang module.
 _TAKEN = {
-    "a system header": "alloca arduino arm_neon assert binary complex cpuid ctype elf endian "
-    "errno fcntl features fenv float immintrin inttypes jni limits locale malloc math memory new "
+    "a system header": "alloca arduino arm_neon assert binary complex cpuid ctype endian errno "
+    "fcntl features fenv float immintrin inttypes jni limits locale malloc math memory new "
     "sched search setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings "
     "threads time unistd wchar",
     "a system library": "android c dl foundation log m swift",

@@ -169,6 +169,11 @@ def test_a_name_that_the_runtime_also_uses_compiles(tmp_path, name):
     run(program("gcc"), *STRICT, "-fsyntax-only", tmp_path / f"{name}.c")
 
 
+def test_a_package_may_be_named_for_a_header_that_only_the_c_library_includes(tmp_path):
+    export.write(MODELS["Mixed_2"], tmp_path, to="c", name="elf")
+    run(program("aarch64-linux-gnu-gcc"), *STRICT, "-fsyntax-only", "-I.", "elf.c", cwd=tmp_path)
+
+
 def test_a_package_holds_only_the_modules_that_it_names(tmp_path):
     for file, text in amalgamate(MODELS["max"], "lean", modules=["core", "encode"]).items():
         (tmp_path / file).write_bytes(text)

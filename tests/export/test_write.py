@@ -80,3 +80,10 @@ def test_mistaken_arguments_name_the_remedy(tmp_path, model):
         export.write("model.hhm", tmp_path / "model.h")
     with pytest.raises(ValueError, match="does not exist"):
         export.write(model, tmp_path / "absent" / "model.h")
+
+
+def test_a_header_is_the_one_form_that_takes_no_index(tmp_path):
+    with pytest.raises(
+        ValueError, match=r"not an index\. Choose one of: blob, c, android, swiftpm"
+    ):
+        export.write(halfhash.Index(n_bytes=4), tmp_path / "notes.h")

@@ -38,9 +38,6 @@ def test_the_arm64_library_gives_the_golden_vectors_under_emulation(app, tmp_pat
     if not (ANDROID_HEADERS / "jni.h").exists():
         missing("android-libnativehelper-dev is not installed")
     jvm = tool("arm64/usr/lib/jvm/java-17-openjdk-arm64/bin/java")
-    (tmp_path / "sys").mkdir()
-    auxv = "#define AT_HWCAP 16\nunsigned long getauxval(unsigned long);\n"
-    (tmp_path / "sys/auxv.h").write_text(auxv)
     (tmp_path / "stdlib.h").write_text("void *malloc(unsigned long);\nvoid free(void *);\n")
     (tmp_path / "libc.c").write_text("".join(f"void {name}(void) {{}}\n" for name in LIBC))
     flags = "-target aarch64-linux-android -O2 -g0 -nostdlib -shared -fPIC -fno-stack-protector"
