@@ -4,6 +4,7 @@ These names are for halfhash's other packages. Users import from `halfhash` itse
 """
 
 from halfhash.bindings._arrays import as_plain as as_plain
+from halfhash.bindings._codes import as_codes as as_codes
 from halfhash.bindings._diagnostics import bit_balance as bit_balance
 from halfhash.bindings._diagnostics import random_rows as random_rows
 from halfhash.bindings._finding_stages import finding_stages as finding_stages
@@ -48,7 +49,6 @@ from halfhash.bindings._rows import as_rows as as_rows
 from halfhash.bindings._rows import non_finite_error as non_finite_error
 from halfhash.bindings._saved import Saved as Saved
 from halfhash.bindings._saved import load_any as load_any
-from halfhash.bindings._search import as_codes as as_codes
 from halfhash.bindings._search import knn as knn
 from halfhash.bindings._search import match as match
 from halfhash.bindings._search import within as within

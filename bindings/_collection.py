@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from halfhash._files import Contents, StrPath, mapped, write_bytes
 from halfhash._threads import SharedLock
+from halfhash.bindings._format.magic import check_kind
 from halfhash.bindings._model import Model
 from halfhash.bindings._native.handle import Handle
 from halfhash.bindings._native.kernels import cpu_mask
@@ -23,8 +24,10 @@ class Collection(Generic[Native]):
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Map a saved file. It is read only as it is needed, and `check` reads all of it."""
+        contents = mapped(path)
+        check_kind(path, contents, cls._native_type.kind)
         try:
-            return cls._open(mapped(path))
+            return cls._open(contents)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from halfhash._files import StrPath
 from halfhash.bindings._collection import Collection
 from halfhash.bindings._images import as_pixels, is_photo, within_limit
+from halfhash.bindings._integers import check_integer
 from halfhash.bindings._keypoints import pixel_model
 from halfhash.bindings._model import Model
 from halfhash.bindings._native.gallery import (
@@ -20,7 +21,6 @@ from halfhash.bindings._native.gallery import (
     encode_name,
 )
 from halfhash.bindings._native.kernels import cpu_mask
-from halfhash.bindings._search import check_integer
 from halfhash.bindings._sighting import Sighting
 
 if TYPE_CHECKING:
@@ -51,12 +51,8 @@ class Gallery(Collection[NativeGallery]):
 
     def __init__(self, model: Model | StrPath = "pixels-128", n_keypoints: int = 250) -> None:
         chosen = pixel_model(model)
-        if check_integer("n_keypoints", n_keypoints, 1) > MAX_PICTURE_KEYPOINTS:
-            raise ValueError(
-                f"n_keypoints is {n_keypoints:,}, and a picture keeps up to "
-                f"{MAX_PICTURE_KEYPOINTS:,}."
-            )
-        native = NativeGallery.create((chosen._encoder.model, int(n_keypoints)), cpu_mask())
+        count = check_integer("n_keypoints", n_keypoints, 1, MAX_PICTURE_KEYPOINTS)
+        native = NativeGallery.create((chosen._encoder.model, count), cpu_mask())
         super().__init__(native, chosen)
 
     @property

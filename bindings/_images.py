@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash._photos import MAX_PIXELS, read_photo, shrink, to_bytes
+from halfhash._pixels import MAX_PIXELS, shrink, to_bytes
 from halfhash.bindings._native.extractor import MAX_SIDE, Pixels
 
 
@@ -18,10 +18,22 @@ def is_photo(image: Any) -> bool:
 
 
 def as_array(image: Any, name: str) -> NDArray[Any]:
-    array = read_photo(image) if is_photo(image) else np.asarray(image)
+    if is_photo(image):
+        from halfhash._photos import read_photo  # Here, to keep `import halfhash` quick.
+
+        return read_photo(image)
+    wanted = "Give an array of numbers, a PIL image or a path."
+    if isinstance(image, bytes) or hasattr(image, "read"):
+        remedy = "Give PIL.Image.open(file), or for bytes PIL.Image.open(io.BytesIO(data))."
+        raise TypeError(f"The {name} is a file's contents. {remedy}")
+    try:
+        array = np.asarray(image)
+    except ValueError:
+        raise ValueError(f"The {name} has parts of different sizes. {wanted}") from None
     if array.dtype.kind not in "biuf":
-        found = "None" if image is None else f"a {type(image).__name__} of {array.dtype}"
-        raise TypeError(f"The {name} is {found}. Give an array of numbers, a PIL image or a path.")
+        held = f" of {array.dtype.type.__name__.rstrip('_')}" if array.ndim else ""
+        found = "None" if image is None else f"a {type(image).__name__}{held}"
+        raise TypeError(f"The {name} is {found}. {wanted}")
     return array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
 
 

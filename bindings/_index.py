@@ -1,6 +1,7 @@
 """The public `Index` class."""
 
 import warnings
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -10,16 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from halfhash import _progress
 from halfhash._files import StrPath
 from halfhash._threads import map_slices, thread_count
+from halfhash.bindings._codes import as_codes
 from halfhash.bindings._collection import Collection
 from halfhash.bindings._format.limits import MAX_BITS
 from halfhash.bindings._ids import IdsLike, as_ids, ids_for_rows
+from halfhash.bindings._integers import INT32_MAX, check_integer
 from halfhash.bindings._model import Model, as_model
-from halfhash.bindings._native.encoder import Codes, Rows
+from halfhash.bindings._native.encoder import BLOCK_BYTES, Codes, Rows
 from halfhash.bindings._native.index import METRICS, Ids, NativeIndex
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._native.runtime import ffi
 from halfhash.bindings._rows import non_finite_error, warn_if_scale_differs
-from halfhash.bindings._search import as_codes, check_integer
 
 MAX_ROWS = 2**31 - 1
 # The rows and the queries of one native call, so that progress shows and Ctrl-C works.
@@ -54,14 +56,9 @@ class Index(Collection[NativeIndex]):
             raise ValueError(f'metric is {metric!r}. Choose "l2" or "cosine".')
         if (model is None) == (n_bytes is None):
             raise TypeError("Give an Index either a model, or n_bytes for ready codes.")
-        if n_bytes is not None and check_integer("n_bytes", n_bytes, 1) > MAX_BITS // 8:
-            raise ValueError(f"n_bytes is {n_bytes}, and an index takes up to {MAX_BITS // 8}.")
+        size = 0 if n_bytes is None else check_integer("n_bytes", n_bytes, 1, MAX_BITS // 8)
         chosen = None if model is None else as_model(model)
-        fields = (
-            chosen._encoder.model if chosen else ffi.NULL,
-            int(n_bytes or 0),
-            METRICS.index(metric),
-        )
+        fields = chosen._encoder.model if chosen else ffi.NULL, size, METRICS.index(metric)
         super().__init__(NativeIndex.create(fields, cpu_mask()), chosen)
 
     @property
@@ -170,7 +167,9 @@ class Index(Collection[NativeIndex]):
         model = self._needed_model("search_codes")
         if model._has_decoder:
             return self._search(self._rows(model, Q), False, k, effort, allowed, n_jobs)
-        codes = model.encode(Q, n_jobs=n_jobs)
+        # A few queries are not worth a thread, and on one they take the encoder's shortcut.
+        are_few = isinstance(Q, np.ndarray) and Q.nbytes <= BLOCK_BYTES
+        codes = model.encode(Q, n_jobs=1 if are_few else n_jobs)
         return self.search_codes(codes, k, effort=effort, allowed=allowed, n_jobs=n_jobs)
 
     def search_codes(
@@ -184,9 +183,8 @@ class Index(Collection[NativeIndex]):
     ) -> tuple[NDArray[np.int32], Ids]:
         """As `search`, for ready codes. The distances are Hamming with any model."""
         distances, ids = self._search(self._codes(codes), True, k, effort, allowed, n_jobs)
-        hamming = np.full(ids.shape, np.iinfo(np.int32).max, np.int32)
-        np.copyto(hamming, distances, "unsafe", where=ids != -1)
-        return hamming, ids
+        # A missing row is at infinity, and float32 cannot hold INT32_MAX.
+        return np.minimum(distances, INT32_MAX, dtype=np.float64).astype(np.int32), ids
 
     def within(
         self, codes: ArrayLike | None, radius: int = 3
@@ -264,7 +262,7 @@ class Index(Collection[NativeIndex]):
         n_jobs: int | None,
     ) -> tuple[NDArray[np.float32], Ids]:
         shape = len(queries), check_integer("k", k, 1)
-        if not isinstance(effort, float | Real) or not effort > 0:
+        if not isinstance(effort, (float, Real)) or not effort > 0:
             raise ValueError(f"effort is {effort!r}. Give a number above 0, or math.inf.")
         effort = max(float(effort), 1e-9)  # float32 would round less to 0, which C takes for 1.
         allowed_ids = None if allowed is None else as_ids(allowed, "allowed")
@@ -276,20 +274,24 @@ class Index(Collection[NativeIndex]):
                 _check_finite(queries[part], part.start)
 
         with self._lock:
-            if len(queries) <= _QUERIES and n_jobs in (None, 1):
-                search(slice(0, None))
-            else:
-                with _progress.task("Searching", len(queries)) as advance:
-
-                    def search_and_count(part: slice) -> None:
-                        search(part)
-                        advance(part.stop - part.start)
-
-                    map_slices(search_and_count, len(queries), _QUERIES, thread_count(n_jobs))
+            if len(queries) > _QUERIES or n_jobs not in (None, 1):
+                _in_threads(search, len(queries), n_jobs)
+            elif not self._native.search(queries, are_codes, effort, allowed_ids, distances, ids):
+                _check_finite(queries, 0)
         return distances, ids
 
 
 Index.__module__ = "halfhash"
+
+
+def _in_threads(search: Callable[[slice], None], n_queries: int, n_jobs: int | None) -> None:
+    with _progress.task("Searching", n_queries) as advance:
+
+        def search_and_count(part: slice) -> None:
+            search(part)
+            advance(part.stop - part.start)
+
+        map_slices(search_and_count, n_queries, _QUERIES, thread_count(n_jobs))
 
 
 def _check_finite(rows: Rows, first_row: int) -> None:

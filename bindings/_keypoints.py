@@ -4,16 +4,16 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._files import StrPath
-from halfhash._photos import shrink
+from halfhash._pixels import shrink
 from halfhash.bindings._format.spec import PIXELS
 from halfhash.bindings._images import as_array, as_pixels, is_photo, within_limit
+from halfhash.bindings._integers import check_integer
 from halfhash.bindings._model import Model, bundled_names, check_model, load
 from halfhash.bindings._native.extractor import MAX_KEYPOINTS, MAX_SIDE, STAGES, Extraction, Pixels
 from halfhash.bindings._native.kernels import cpu_mask
@@ -87,7 +87,7 @@ def extract(
     >>> pairs = halfhash.match(left.codes, right.codes)
     """
     chosen = None if model is None else pixel_model(model)
-    _check_count(n_keypoints)
+    check_integer("n_keypoints", n_keypoints, 1, MAX_KEYPOINTS)
     pixels = as_pixels(image)
     allowed = None if mask is None else _as_mask(mask, pixels.shape[:2])
     small = within_limit(pixels)
@@ -130,7 +130,7 @@ def extraction_stages(
     grey: Pixels, model: Model, n_keypoints: int, kernel: str | None = None
 ) -> dict[str, Callable[[], None]]:
     """For timing: a call for each stage, which runs that stage and all before it."""
-    _check_count(n_keypoints)
+    check_integer("n_keypoints", n_keypoints, 1, MAX_KEYPOINTS)
     cpu = cpu_mask(kernel)
     encoder = Model._open(pixel_model(model).to_bytes(), cpu)._encoder
     extraction = Extraction(encoder, shrink(grey, MAX_SIDE), None, n_keypoints)
@@ -141,13 +141,6 @@ def extraction_stages(
 def _bundled(name: str, cpu: int) -> Model:
     """`cpu` is part of the key, since HALFHASH_KERNEL can change between calls."""
     return load(name)
-
-
-def _check_count(n_keypoints: int) -> None:
-    if isinstance(n_keypoints, bool) or not isinstance(n_keypoints, Integral):
-        raise TypeError(f"n_keypoints must be an integer, not {n_keypoints!r}.")
-    if not 1 <= n_keypoints <= MAX_KEYPOINTS:
-        raise ValueError(f"n_keypoints is {n_keypoints:,}. Give from 1 to {MAX_KEYPOINTS:,}.")
 
 
 def _as_mask(mask: Any, shape: tuple[int, ...]) -> Pixels:

@@ -1,14 +1,15 @@
 """Hamming search over packed codes."""
 
 from collections.abc import Callable
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from halfhash._threads import map_slices, thread_count
-from halfhash.bindings._arrays import as_plain
+from halfhash.bindings._codes import as_codes
+from halfhash.bindings._integers import INT32_MAX, check_integer
 from halfhash.bindings._native.encoder import Codes, check_status
 from halfhash.bindings._native.kernels import cpu_mask
 from halfhash.bindings._native.runtime import ffi, lib
@@ -18,8 +19,6 @@ Indices = NDArray[np.int64]
 # Rows of query, index and distance: the runtime's halfhash_hit.
 _Hits = NDArray[np.int32]
 
-_INT32_MAX = 2**31 - 1
-_MAX_CODE_BYTES = 1 << 18
 # A native call compares about this many bytes. That takes milliseconds, enough to use a thread.
 _BYTES_PER_CALL = 1 << 30
 # The runtime scans this many queries at once.
@@ -156,7 +155,7 @@ def match(
         An index into `a` and one into `b`, in the order of `a`.
     distances : int32 array of shape (m,), if `return_distances`
     """
-    limit = _INT32_MAX if max_distance is None else check_integer("max_distance", max_distance, 0)
+    limit = INT32_MAX if max_distance is None else check_integer("max_distance", max_distance, 0)
     rules = ffi.new("halfhash_rules *", (_per_mille(ratio), limit, False))
     query_codes, database_codes = _code_arrays(a, b)
     cpu = cpu_mask()
@@ -218,70 +217,6 @@ def _code_arrays(queries: ArrayLike | None, database: ArrayLike | None) -> tuple
             f"{database_codes.shape[1]}. Encode both with the same model."
         )
     return query_codes, database_codes
-
-
-def as_codes(values: ArrayLike | None) -> Codes:
-    codes = _as_array(() if values is None else as_plain(values))
-    if codes.ndim in (1, 2) and not len(codes):
-        return np.empty((0, 1), np.uint8)
-    if codes.dtype == np.int8:
-        # sentence-transformers stores each packed byte minus 128.
-        codes = codes.view(np.uint8) ^ np.uint8(128)
-    if isinstance(values, list | tuple) and codes.dtype.kind == "i":
-        narrowed = codes.astype(np.uint8)
-        codes = narrowed if np.array_equal(narrowed, codes) else codes
-    if codes.dtype != np.uint8:
-        are_bits = codes.dtype.kind in "biuf" and np.isin(codes[..., None][:64], (0, 1)).all()
-        remedy = (
-            'Pack 0/1 columns with numpy.packbits(bits, 1, bitorder="little").'
-            if are_bits
-            else "Get them from Model.encode, or if each value is a byte, convert them with astype."
-        )
-        raise TypeError(
-            f"Codes are packed bytes (uint8, int8 or bytes), and these are {codes.dtype}. {remedy}"
-        )
-    if codes.ndim not in (1, 2) or not 1 <= codes.shape[-1] <= _MAX_CODE_BYTES:
-        raise ValueError(
-            f"The codes have shape {codes.shape}. Give one code a row, of 1 to "
-            f"{_MAX_CODE_BYTES:,} bytes."
-        )
-    if len(codes) > _INT32_MAX:
-        raise ValueError(f"A search takes up to {_INT32_MAX:,} codes a side. Split them.")
-    return np.ascontiguousarray(np.atleast_2d(codes))
-
-
-def _as_array(values: Any) -> NDArray[Any]:
-    """A byte string is one code, whether alone, in a list or in a column."""
-    if isinstance(values, bytes):
-        return np.frombuffer(values, np.uint8)
-    first = values
-    while isinstance(first, list | tuple) and first:
-        first = first[0]
-    # NumPy's own strings would hide unequal lengths, by padding with zeros.
-    array = np.asarray(values, object if isinstance(first, bytes) else None)
-    # A database cursor gives each code in a tuple of one.
-    column = array[:, 0] if array.shape[1:] == (1,) else array
-    if column.ndim != 1 or not len(column) or column.dtype.kind not in "OS":
-        return array
-    if column.dtype.kind == "S":
-        return np.ascontiguousarray(column).view(np.uint8).reshape(len(column), -1)
-    if not any(isinstance(code, bytes) for code in column):
-        return array
-    for number, code in enumerate(column):
-        if not isinstance(code, bytes) or len(code) != len(column[0]):
-            found = f"has {len(code):,} bytes" if isinstance(code, bytes) else f"is {code!r:.40}"
-            raise ValueError(
-                f"Code {number:,} (counting from 0) {found}. Give byte strings of one length."
-            )
-    return np.frombuffer(b"".join(column), np.uint8).reshape(len(column), len(column[0]))
-
-
-def check_integer(name: str, value: int, minimum: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be an integer, not {value!r}.")
-    if value < minimum:
-        raise ValueError(f"{name} is {value}, and must be at least {minimum}.")
-    return min(int(value), _INT32_MAX)
 
 
 def _per_mille(ratio: float | None) -> int:

@@ -16,7 +16,8 @@ from photos import training_photos
 
 import halfhash
 from halfhash._files import write_bytes
-from halfhash._photos import read_grey, shrink
+from halfhash._photos import read_grey
+from halfhash._pixels import shrink
 from halfhash.data import ViewSettings, make_tracks
 
 LENGTHS = (128, 256)

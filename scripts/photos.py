@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from halfhash._photos import Image, read_grey
+from halfhash._photos import read_grey
+from halfhash._pixels import Image
 from halfhash.data import MAX_SIDE, shrink_for_sift
 
 CACHE = Path(__file__).resolve().parent.parent / "build/photos"

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from photos import validation_photos
 
 from halfhash._files import replacing, write_bytes
-from halfhash._photos import Image, through_jpeg
+from halfhash._pixels import Image, through_jpeg
 
 FOLDER = Path(__file__).resolve().parent.parent / "build/validation"
 SIDE = 900

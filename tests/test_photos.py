@@ -11,7 +11,8 @@ import pytest
 import tifffile
 from skimage import data
 
-from halfhash._photos import read_grey, read_photo, shrink, to_bytes
+from halfhash._photos import read_grey, read_photo
+from halfhash._pixels import shrink, to_bytes
 
 RGB = data.astronaut()[20:116, 150:278].copy()
 RGB[0, :2] = [[0], [255]]

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from halfhash import encoder_c
+from halfhash import Gallery, Index, encoder_c
 from halfhash.cli._app import app
 from halfhash.export import FORMS, TARGETS
 from halfhash.trainer._registry import METHODS
@@ -46,7 +46,7 @@ def field_facts(name, hint):
 
 def class_facts(name, cls):
     yield from field_facts(name, cls)
-    if hasattr(cls, "fit"):
+    if hasattr(cls, "fit") or cls in (Gallery, Index):
         yield from signature_facts(name, cls)
     for base in cls.__mro__:
         for member in vars(base) if base.__module__.startswith("halfhash") else ():

@@ -13,7 +13,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import halfhash
-from halfhash._photos import Image, read_grey
+from halfhash._photos import read_grey
+from halfhash._pixels import Image
 from halfhash.data import load_sample
 from halfhash.evaluation import (
     N_KEYPOINTS,

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 import halfhash
 from benchmarks.common.reporting import markdown_table
-from halfhash._photos import Image, read_grey
+from halfhash._photos import read_grey
+from halfhash._pixels import Image
 from halfhash.evaluation import (
     N_KEYPOINTS,
     TOLERANCE_PIXELS,

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.common.reporting import markdown_table
 from benchmarks.gallery.photos import FRAME, Photo, crop, mosaic, split
-from halfhash._photos import Image
+from halfhash._pixels import Image
 
 N_MADE = 2_500  # of each sort, from each source
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 import halfhash
-from halfhash._photos import Image
+from halfhash._pixels import Image
 
 N_PICTURES = 1_000
 FRAME = 640, 480

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.gallery.photos import Photo
-from halfhash._photos import Image
+from halfhash._pixels import Image
 
 N_ROUNDS = 3
 

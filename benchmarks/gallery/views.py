@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from benchmarks.common.reporting import markdown_table
 from benchmarks.gallery.photos import FRAME, Split, mosaic, split
-from halfhash._photos import Image
+from halfhash._pixels import Image
 
 Points = NDArray[np.float64]
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import halfhash
-from halfhash._photos import read_photo, to_grey
+from halfhash._photos import read_photo
+from halfhash._pixels import to_grey
 from halfhash.data._tracks.views import ViewSettings, random_view
 
 Codes = NDArray[np.uint8]

@@ -11,7 +11,8 @@ import PIL.ImageOps
 
 import halfhash
 from benchmarks.common.reporting import markdown_table
-from halfhash._photos import Image, read_photo, to_grey
+from halfhash._photos import read_photo
+from halfhash._pixels import Image, to_grey
 from halfhash.bindings import STAGES
 from halfhash.evaluation import N_KEYPOINTS, ExtractionTime, find_pairs, time_extraction
 

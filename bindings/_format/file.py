@@ -1,6 +1,5 @@
 """Convert between a Spec and the bytes of a .hhm file. The C reader validates the bytes."""
 
-import hashlib
 import json
 import struct
 import zlib
@@ -46,6 +45,8 @@ def serialise(spec: Spec) -> bytes:
 
     size = _HEADER.size + len(hashed) + len(skippable) + _CHECKSUM.size
     check_model_size(size)
+    import hashlib  # It loads OpenSSL, which would slow `import halfhash`.
+
     digest = hashlib.sha256(struct.pack("<HH", spec.n_features, spec.n_bits) + hashed).digest()
     fingerprint = int.from_bytes(digest[:8], "little")
     header = _HEADER.pack(_MAGIC, _VERSION, size, spec.n_features, spec.n_bits, fingerprint)

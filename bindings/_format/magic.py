@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from halfhash._files import StrPath
+from halfhash._files import Contents, StrPath
 
 _MAGIC_BYTES = 4
 _KIND_OF = {b"\x89HHM": "model", b"\x89HHI": "index", b"\x89HHG": "gallery"}
@@ -39,9 +39,9 @@ def check_replaces_own_kind(path: StrPath, kind: str) -> None:
         )
 
 
-def check_kind(path: StrPath, contents: bytes, needed: str) -> None:
+def check_kind(path: StrPath, contents: Contents, needed: str) -> None:
     """Refuse a file of halfhash's that is of another kind."""
-    found = _KIND_OF.get(contents[:_MAGIC_BYTES], needed)
+    found = _KIND_OF.get(bytes(contents[:_MAGIC_BYTES]), needed)
     if found != needed:
         raise ValueError(
             f"{path} is {with_article(found)}, and {with_article(needed)} is needed here."

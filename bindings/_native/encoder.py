@@ -17,7 +17,7 @@ RUNTIME_TYPES = tuple(np.dtype(name) for name in ("uint8", "int8", "int16", "flo
 BLOCK_BYTES = 8 << 20
 # The numbers that glue.h gives the types.
 _TYPE_NUMBERS = {dtype: number for number, dtype in enumerate(RUNTIME_TYPES)}
-_BYTES = ffi.typeof("uint8_t[]")
+BYTES = ffi.typeof("uint8_t[]")
 
 
 def status_message(status: int) -> str:
@@ -37,7 +37,7 @@ def row_arguments(rows: Rows) -> tuple[int, Any, int, int]:
     """The type, pointer, row count and stride of a result of `as_rows`."""
     number, n_rows = _TYPE_NUMBERS[rows.dtype], len(rows) if rows.ndim == 2 else 1
     if rows.flags.c_contiguous:
-        return number, ffi.from_buffer(_BYTES, rows), n_rows, rows.shape[-1] * rows.itemsize
+        return number, ffi.from_buffer(BYTES, rows), n_rows, rows.shape[-1] * rows.itemsize
     return number, ffi.cast("void *", rows.ctypes.data), n_rows, rows.strides[0]
 
 
@@ -55,7 +55,7 @@ class Encoder:
         check_file(lib.halfhash_model_open(model, self._blob, len(blob)), "model")
 
         size = lib.halfhash_encoder_size(model, cpu)
-        self._memory = ffi.new(_BYTES, size)
+        self._memory = ffi.new(BYTES, size)
         handle = ffi.new("halfhash_encoder **")
         check_status(lib.halfhash_encoder_init(handle, self._memory, size, model, cpu))
         self.handle = handle[0]
@@ -72,12 +72,12 @@ class Encoder:
 
     def encode(self, rows: Rows, codes: Codes) -> bool:
         """Fill `codes` from a result of `as_rows`. Return False if a value is not finite."""
-        status = lib.glue_encode(self.handle, *row_arguments(rows), ffi.from_buffer(_BYTES, codes))
+        status = lib.glue_encode(self.handle, *row_arguments(rows), ffi.from_buffer(BYTES, codes))
         assert status in (0, lib.HALFHASH_ERROR_NOT_FINITE), status_message(status)
         return not status
 
     def encode_singly(self, rows: Rows, codes: Codes) -> None:
         """As `encode`, with one C call per row and no check for NaN."""
-        target = ffi.from_buffer(_BYTES, codes)
+        target = ffi.from_buffer(BYTES, codes)
         status = lib.glue_encode_singly(self.handle, *row_arguments(rows), target, self.n_bytes)
         check_status(status)

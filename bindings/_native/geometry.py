@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._native.encoder import check_status
-from halfhash.bindings._native.handle import BYTES, memory
+from halfhash.bindings._native.encoder import BYTES, check_status
+from halfhash.bindings._native.handle import memory
 from halfhash.bindings._native.runtime import ffi, lib
 
 Floats = NDArray[np.float64]

@@ -7,11 +7,9 @@ import numpy as np
 
 from halfhash._files import Contents
 from halfhash.bindings._format.file import stated_size
-from halfhash.bindings._native.encoder import check_status
+from halfhash.bindings._native.encoder import BYTES, check_status
 from halfhash.bindings._native.files import check_file, check_no_stray_bytes
 from halfhash.bindings._native.runtime import ffi, lib
-
-BYTES = ffi.typeof("uint8_t[]")
 
 
 def memory(size: int) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash.bindings._native.encoder import Codes, Rows, check_status, row_arguments
+from halfhash.bindings._native.encoder import BYTES, Codes, Rows, check_status, row_arguments
 from halfhash.bindings._native.handle import Handle, memory
 from halfhash.bindings._native.runtime import ffi, lib
 
@@ -15,7 +15,7 @@ Distances = NDArray[np.float32]
 METRICS = ("l2", "cosine")  # in the order of halfhash_metric
 # Building the tables takes about as long as this many scans.
 _SCANS_PER_BUILD = 200
-_BYTES, _IDS, _FLOATS = (ffi.typeof(f"{name}[]") for name in ("uint8_t", "int64_t", "float"))
+_IDS, _FLOATS = ffi.typeof("int64_t[]"), ffi.typeof("float[]")
 _ROWS, _SEARCH = ffi.typeof("halfhash_rows *"), ffi.typeof("halfhash_search *")
 
 
@@ -96,7 +96,7 @@ class NativeIndex(Handle):
             )
             found = ffi.new("halfhash_found *", (len(ids), *arrays))
             status = lib.halfhash_index_within(
-                self._handle, tables, ffi.from_buffer(_BYTES, codes), len(codes), radius, found
+                self._handle, tables, ffi.from_buffer(BYTES, codes), len(codes), radius, found
             )
         check_status(status)
         count = int(offsets[-1])

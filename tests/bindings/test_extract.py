@@ -162,7 +162,9 @@ def test_keypoints_can_be_pickled():
     ("arguments", "error", "message"),
     [
         ({"image": None}, TypeError, "The image is None. Give an array of numbers"),
-        ({"image": [["a"]]}, TypeError, "The image is a list of <U1"),
+        ({"image": [["a"]]}, TypeError, "The image is a list of str"),
+        ({"image": b"\xff\xd8"}, TypeError, "a file's contents. Give PIL.Image.open"),
+        ({"image": [[1, 2], [3]]}, ValueError, "parts of different sizes"),
         ({"image": GREY + 0j}, TypeError, "of complex128"),
         ({"image": "absent.png"}, FileNotFoundError, "absent.png"),
         ({"image": GREY[0]}, ValueError, r"shape \(120,\). Give \(height, width\)"),
@@ -189,3 +191,9 @@ def test_keypoints_can_be_pickled():
 def test_a_wrong_argument_is_named(arguments, error, message):
     with pytest.raises(error, match=message):
         halfhash.extract(**{"image": GREY, **arguments})
+
+
+def test_keypoints_in_place_of_their_codes_are_told_the_remedy():
+    found = halfhash.extract(np.zeros((9, 9), np.uint8))
+    with pytest.raises(TypeError, match=r"not Keypoints\. Pass its \.codes"):
+        halfhash.match(found, found)

@@ -148,9 +148,9 @@ def test_a_gallery_at_the_limit_refuses_a_new_name_and_still_replaces():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"n_keypoints": 0}, ValueError, "at least 1"),
-        ({"n_keypoints": 2001}, ValueError, "up to 2,000"),
-        ({"n_keypoints": 10**30}, ValueError, "up to 2,000"),
+        ({"n_keypoints": 0}, ValueError, "from 1 to 2,000"),
+        ({"n_keypoints": 2001}, ValueError, "from 1 to 2,000"),
+        ({"n_keypoints": 10**30}, ValueError, "from 1 to 2,000"),
         ({"n_keypoints": 2.5}, TypeError, "must be an integer"),
         ({"model": "sift-128"}, ValueError, "pixels-128"),
         ({"model": None}, TypeError, "Model"),

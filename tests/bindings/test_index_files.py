@@ -149,7 +149,7 @@ def test_another_kind_of_file_is_refused_by_name(tmp_path, content):
 def test_a_model_and_an_index_are_not_taken_for_each_other(tmp_path):
     trained("itq").save(tmp_path / "a")
     filled("itq", 3).save(tmp_path / "b")
-    with pytest.raises(ValueError, match="Not a halfhash index"):
+    with pytest.raises(ValueError, match="is a model, and an index is needed"):
         Index.load(tmp_path / "a")
     with pytest.raises(ValueError, match="is an index"):
         halfhash.load(tmp_path / "b")

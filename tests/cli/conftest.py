@@ -6,7 +6,7 @@ import pytest
 import halfhash
 from halfhash.cli import main
 from halfhash.data import Sample, load_sample
-from halfhash.evaluation import _extraction_time, _timing
+from halfhash.evaluation import _frame_time, _timing
 from tests.support.models import half_model
 
 
@@ -31,8 +31,8 @@ def _brief_timing(monkeypatch):
     """No test checks a measured time, so a few short samples are enough."""
     monkeypatch.setattr(_timing, "_SAMPLES", 3)
     monkeypatch.setattr(_timing, "_SAMPLE_SECONDS", 1e-5)
-    monkeypatch.setattr(_extraction_time, "_ROUNDS", 1)
-    monkeypatch.setattr(_extraction_time, "_TURN_SECONDS", 1e-9)
+    monkeypatch.setattr(_frame_time, "_ROUNDS", 1)
+    monkeypatch.setattr(_frame_time, "_TURN_SECONDS", 1e-9)
 
 
 @pytest.fixture(scope="session")

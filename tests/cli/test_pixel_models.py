@@ -107,7 +107,7 @@ def test_bench_has_its_own_photo_and_needs_no_opencv(cli, core_only):
 
 def test_a_photo_too_thin_for_orb_is_still_timed(tmp_path):
     cv2.imwrite(str(tmp_path / "thin.png"), texture()[:1])
-    times = evaluation.extraction_time(halfhash.load("pixels-128"), tmp_path / "thin.png")
+    times = evaluation.extraction_time(halfhash.load("pixels-128"), tmp_path / "thin.png", 2000)
     assert [peer.name for peer in times.peers] == ["SIFT"]
 
 
@@ -141,3 +141,28 @@ def test_a_new_process_matches_photos_without_importing_an_extra(tmp_path):
     script = f"{block}; from halfhash.cli import main; main()"
     command = ["match", "pixels-256", "views/img1.png", "views/img2.png", "--plot", "m.jpg"]
     assert b"Wrote m.jpg" in run(sys.executable, "-c", script, *command, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "encode pixels-128 {} -o codes.npy",
+        "index pixels-128 {} -o new.hhi",
+        "search empty.hhi {}",
+        "evaluate pixels-128 --database {0} --queries {0}",
+    ],
+)
+def test_a_pixel_model_is_not_given_the_sift_rows_of_a_photo(cli, command):
+    write_sequence(Path("views"))
+    halfhash.Index("pixels-128").save("empty.hhi")
+    refusal = cli(*command.format("views/img1.png").split(), status=1).err
+    assert "halfhash extract views/img1.png --rows -o FILE.npz" in refusal
+    cli("extract", "views/img1.png", "--rows", "-o", "FILE.npz")
+    cli(*command.format("FILE.npz:rows").split())
+
+
+def test_a_file_of_another_kind_is_named_as_such(cli):
+    halfhash.Index("pixels-128").save("i.hhi")
+    halfhash.Gallery().save("g.hhg")
+    assert "i.hhi is an index, and a gallery is" in cli("find", "i.hhi", "a.png", status=1).err
+    assert "g.hhg is a gallery, and an index is" in cli("search", "g.hhg", "X.npy", status=1).err

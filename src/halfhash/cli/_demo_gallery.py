@@ -11,7 +11,7 @@ import PIL.ImageFilter
 import PIL.ImageOps
 
 from halfhash._files import write_bytes
-from halfhash._photos import Image
+from halfhash._pixels import Image
 from halfhash.bindings import Gallery
 from halfhash.cli._demo_photos import as_jpeg, warp
 from halfhash.data import SAMPLE_PHOTO

@@ -10,7 +10,8 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from halfhash._files import write_bytes
-from halfhash._photos import Image, read_photo
+from halfhash._photos import read_photo
+from halfhash._pixels import Image
 from halfhash.bindings import extract, load
 from halfhash.data import SAMPLE_PHOTO
 from halfhash.evaluation import N_KEYPOINTS, TOLERANCE_PIXELS, match_images

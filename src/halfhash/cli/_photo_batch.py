@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from halfhash._extras import MissingExtraError
-from halfhash._photos import Image, read_photo
+from halfhash._photos import read_photo
+from halfhash._pixels import Image
 from halfhash._progress import task
 from halfhash._threads import map_slices, thread_count
 from halfhash.cli._output.console import plural

@@ -8,12 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._progress import no_display, shown_by, task
-from halfhash.bindings import Index, as_rows, non_finite_error
-from halfhash.data import Rows, is_table, open_rows, read_labelled, split_key
+from halfhash.bindings import Index, Model, as_rows, non_finite_error
+from halfhash.data import PHOTO_SUFFIXES, Rows, is_table, open_rows, read_labelled, split_key
 
 Result = TypeVar("Result")
 
 _BLOCK_BYTES = 64 << 20
+
+
+def check_photo_suits(model: Model | None, data: str) -> None:
+    """A photo is read as SIFT's rows, which a pixel model would take, since they are as wide."""
+    if model and model._front_end and split_key(data)[0].suffix.lower() in PHOTO_SUFFIXES:
+        raise ValueError(
+            f"{data} would give SIFT descriptors, and the model codes halfhash's own keypoints. "
+            f"Run: halfhash extract {data} --rows -o FILE.npz, and give FILE.npz:rows."
+        )
 
 
 def open_features(data: str, labels: str | None, n_features: int) -> AbstractContextManager[Rows]:
@@ -33,6 +42,7 @@ def open_index_rows(
 ) -> Iterator[Rows]:
     """Features for the index's model, or codes if `as_codes` or if it has no model."""
     model = None if as_codes else index.model
+    check_photo_suits(model, source)
     width = index.n_bytes if model is None else model.n_features
     with open_features(source, labels, width) as rows:
         if rows.shape == (width,):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from halfhash._extras import require
 from halfhash._memory import check_memory_for_sift
-from halfhash._photos import Image, shrunk_size
+from halfhash._pixels import Image, shrunk_size
 
 # SIFT's scale space takes some 250 bytes a pixel, which is 3 GB for a 12-megapixel photo.
 MAX_SIDE = 1024

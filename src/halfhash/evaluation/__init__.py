@@ -9,8 +9,12 @@ from halfhash.evaluation._devices.report import INSTRUCTIONS as INSTRUCTIONS
 from halfhash.evaluation._devices.report import Cost as Cost
 from halfhash.evaluation._devices.report import DeviceReport, read_device_reports
 from halfhash.evaluation._devices.report import KernelCosts as KernelCosts
-from halfhash.evaluation._extraction_time import ExtractionTime, extraction_time
-from halfhash.evaluation._extraction_time import time_extraction as time_extraction
+from halfhash.evaluation._frame_time import ExtractionTime as ExtractionTime
+from halfhash.evaluation._frame_time import FrameTime as FrameTime
+from halfhash.evaluation._frame_time import RecognitionTime as RecognitionTime
+from halfhash.evaluation._frame_time import extraction_time as extraction_time
+from halfhash.evaluation._frame_time import recognition_time as recognition_time
+from halfhash.evaluation._frame_time import time_extraction as time_extraction
 from halfhash.evaluation._matches import Matches, match_files
 from halfhash.evaluation._matches import check_matches_output as check_matches_output
 from halfhash.evaluation._matches import match_images as match_images
@@ -22,8 +26,6 @@ from halfhash.evaluation._plots.photos import Panel as Panel
 from halfhash.evaluation._plots.photos import draw_keypoints as draw_keypoints
 from halfhash.evaluation._plots.photos import draw_sightings as draw_sightings
 from halfhash.evaluation._plots.quality import plot_quality
-from halfhash.evaluation._recognition_time import RecognitionTime as RecognitionTime
-from halfhash.evaluation._recognition_time import recognition_time as recognition_time
 from halfhash.evaluation._scores.image_pairs import TOLERANCE_PIXELS as TOLERANCE_PIXELS
 from halfhash.evaluation._scores.image_pairs import Pair as Pair
 from halfhash.evaluation._scores.image_pairs import Search as Search
@@ -49,14 +51,12 @@ from halfhash.evaluation._timing import cpu_name as cpu_name
 __all__ = [
     "CodingTime",
     "DeviceReport",
-    "ExtractionTime",
     "Matches",
     "Matching",
     "Retrieval",
     "Summary",
     "coding_time",
     "count_instructions",
-    "extraction_time",
     "match_files",
     "matching",
     "plot_devices",

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, check_output, replacing
-from halfhash._photos import Image, read_grey, read_photo, shrink
+from halfhash._photos import read_grey, read_photo
+from halfhash._pixels import Image, shrink
 from halfhash.bindings import Model, as_codes, check_model, extract, match
 from halfhash.data import MAX_SIDE, READERS, detect_sift, read, shrink_for_sift, split_key
 from halfhash.evaluation._plots.figures import check_picture_output

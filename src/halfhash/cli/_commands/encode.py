@@ -15,7 +15,7 @@ from halfhash.cli._arguments import (
     error_context,
 )
 from halfhash.cli._output.console import as_hex, plural, print_json, print_written
-from halfhash.cli._rows import open_features
+from halfhash.cli._rows import check_photo_suits, open_features
 from halfhash.data import check_codes_output, encode_into, split_key
 
 
@@ -39,6 +39,7 @@ def encode(
     check_stdout_is_free(as_json, output)
     check_codes_output(output, [model_name, split_key(data)[0]])
     model = halfhash.load(model_name)
+    check_photo_suits(model, data)
     with open_features(data, labels, model.n_features) as rows, error_context(f"encode {data}"):
         n_rows = encode_into(output, model, rows, jobs)
     if as_json:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ import halfhash
 from halfhash.cli._arguments import MODEL_HELP, Json, error_context, plot_option
 from halfhash.cli._output.console import print_json_by_model, print_written
 from halfhash.cli._output.scores import print_matching, print_retrieval
+from halfhash.cli._rows import check_photo_suits
 from halfhash.data import read_labelled, split_key
 
 
@@ -75,6 +77,8 @@ def evaluate(
     scorer: partial[Any]
     rows = None
     if database and queries:
+        for model, data in product(models.values(), (database, queries)):
+            check_photo_suits(model, data)
         width = models[model_names[0]].n_features
         rows, y_database = read_labelled(database, database_labels, width, "--database-labels")
         query_rows, y_queries = read_labelled(queries, query_labels, width, "--query-labels")

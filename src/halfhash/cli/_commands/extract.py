@@ -9,7 +9,8 @@ import typer
 
 import halfhash
 from halfhash._files import check_output, together
-from halfhash._photos import Image, read_photo
+from halfhash._photos import read_photo
+from halfhash._pixels import Image
 from halfhash.bindings import pixel_model
 from halfhash.cli._arguments import (
     Jobs,

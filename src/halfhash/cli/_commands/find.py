@@ -8,7 +8,8 @@ import typer
 
 import halfhash
 from halfhash import Gallery, Sighting
-from halfhash._photos import Image, read_photo
+from halfhash._photos import read_photo
+from halfhash._pixels import Image
 from halfhash.cli._arguments import Jobs, Json, check_stdout_is_free, error_context, plot_option
 from halfhash.cli._output.console import (
     is_stdout,

@@ -10,7 +10,7 @@ import typer
 
 from halfhash import Gallery
 from halfhash._files import check_output
-from halfhash._photos import Image
+from halfhash._pixels import Image
 from halfhash.bindings import MAX_PICTURE_KEYPOINTS, kind_of_file, pixel_model, with_article
 from halfhash.cli._arguments import (
     Json,

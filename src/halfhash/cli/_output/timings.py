@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 from halfhash.cli._output.console import plural, print_line, print_table, print_timing_heading
 
 if TYPE_CHECKING:
-    from halfhash.evaluation import CodingTime, ExtractionTime, RecognitionTime, RowTime, Summary
+    from halfhash.evaluation import (
+        CodingTime,
+        ExtractionTime,
+        FrameTime,
+        RecognitionTime,
+        RowTime,
+        Summary,
+    )
 
 
 def print_timing(title: str, timing: "CodingTime") -> None:
@@ -27,7 +34,7 @@ def print_timing(title: str, timing: "CodingTime") -> None:
     print_line()
 
 
-def _print_stages(timing: "ExtractionTime | RecognitionTime") -> None:
+def _print_stages(timing: "FrameTime") -> None:
     stages = list(timing.kernels[0].stages_ms)
 
     def whole(milliseconds: float) -> list[str]:

@@ -6,7 +6,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from halfhash._photos import Image, as_stored, read_exif
+from halfhash._photos import as_stored, read_exif
+from halfhash._pixels import Image
 from halfhash.bindings import Model, extract
 from halfhash.data._colmap.pairs import Spill, Spilled
 

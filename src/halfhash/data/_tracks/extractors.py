@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
-from halfhash._photos import Image
+from halfhash._pixels import Image
 from halfhash.bindings import extract
 from halfhash.data._keypoints import Keypoints, detect_sift
 from halfhash.data._tracks.imaging import OPENCV, PILLOW, Imaging

@@ -10,7 +10,8 @@ import numpy as np
 
 from halfhash._extras import MissingExtraError
 from halfhash._files import StrPath
-from halfhash._photos import Image, read_grey
+from halfhash._photos import read_grey
+from halfhash._pixels import Image
 from halfhash._progress import no_display, shown_by, task
 from halfhash.data._keypoints import MAX_SIDE
 from halfhash.data._tracks.extractors import Extractor, ExtractorLike, as_extractor

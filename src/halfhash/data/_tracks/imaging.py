@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._extras import require
-from halfhash._photos import Image, shrink
+from halfhash._pixels import Image, shrink
 from halfhash.data._keypoints import shrink_for_sift
 
 Floats = NDArray[np.float64]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfhash._photos import Image
+from halfhash._pixels import Image
 from halfhash._progress import task
 from halfhash._threads import map_slices, thread_count
 from halfhash.data._keypoints import Keypoints

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfhash._photos import Image, through_jpeg
+from halfhash._pixels import Image, through_jpeg
 from halfhash.data._keypoints import Keypoints
 from halfhash.data._tracks.extractors import Extractor
 from halfhash.data._tracks.imaging import PILLOW, Floats, Imaging

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfhash._files import StrPath, write_bytes
-from halfhash._photos import Image
+from halfhash._pixels import Image
 from halfhash.bindings import Keypoints, Sighting
 
 # Pillow draws lines without smoothing, so the picture is drawn this much larger and then reduced.

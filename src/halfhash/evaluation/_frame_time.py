@@ -1,7 +1,6 @@
-"""Time each stage from pixels to codes on this CPU, beside OpenCV's ORB and SIFT."""
+"""Time each stage of the work on a frame on this CPU, beside OpenCV's ORB and SIFT."""
 
 import math
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,22 +10,26 @@ from typing import Any
 
 import numpy as np
 
+from halfhash import export
 from halfhash._extras import is_installed, require
 from halfhash._files import StrPath
-from halfhash._photos import Image, read_grey
+from halfhash._photos import read_grey
+from halfhash._pixels import Image
 from halfhash._progress import task
 from halfhash.bindings import (
-    STAGES,
+    Gallery,
     Model,
     available_kernels,
-    check_model,
     extract,
     extraction_stages,
+    finding_stages,
 )
 from halfhash.data import SAMPLE_PHOTO
-from halfhash.evaluation._scores.matching import N_KEYPOINTS
 from halfhash.evaluation._timing import cpu_name
 
+Calls = Mapping[str, Callable[[], Any]]
+
+_ORB_KEYPOINTS = 1000
 _ROUNDS = 8
 # Within a round, a call is repeated for this long.
 _TURN_SECONDS = 0.01
@@ -53,25 +56,21 @@ class CallTime:
 
 
 @dataclass(frozen=True)
-class ExtractionTime:
-    """The best times from one grey photo to keypoints and codes, on one thread.
+class FrameTime:
+    """The best times for one photo, on one thread.
 
     Attributes
     ----------
-    width, height, n_keypoints
-        The photo's size, and how many keypoints were asked for.
     kernels
-        Each kernel of this CPU, slowest first, with its `name`, `stages_ms` and `total_ms`.
+        Each kernel of this CPU, slowest first.
     python
-        The whole call of `halfhash.extract`, with its `name`, `n_found` and `total_ms`.
+        The whole call of `extract` or `Gallery.find`. `n_found` counts keypoints or sightings.
     peers, opencv
-        The same three for ORB and SIFT, and OpenCV's version. Without OpenCV, empty and None.
-        SIFT is left out above 6 megapixels, where it needs gigabytes.
+        OpenCV's extractors, and its version. Without OpenCV, empty and None.
     """
 
     width: int
     height: int
-    n_keypoints: int
     cpu: str
     kernels: tuple[KernelTime, ...]
     python: CallTime
@@ -79,45 +78,68 @@ class ExtractionTime:
     opencv: str | None
 
 
-def extraction_time(
-    model: Model, photo: StrPath | None = None, n_keypoints: int = N_KEYPOINTS
-) -> ExtractionTime:
-    """Time a pixel model on each kernel of this CPU, beside ORB and SIFT if OpenCV is installed.
+@dataclass(frozen=True)
+class ExtractionTime(FrameTime):
+    n_keypoints: int  # as asked for
 
-    The photo is decoded and made grey beforehand. The default is a bundled one of 800 x 640.
 
-    Examples
-    --------
-    >>> times = extraction_time(halfhash.load("pixels-256"))
-    >>> times.peers[0].total_ms / times.python.total_ms  # doctest: +SKIP
-    """
-    check_model(model)
-    grey = read_grey(SAMPLE_PHOTO if photo is None else os.fspath(photo))
-    return time_extraction(model, grey, n_keypoints)
+@dataclass(frozen=True)
+class RecognitionTime(FrameTime):
+    n_pictures: int
+
+
+def extraction_time(model: Model, photo: StrPath | None, n_keypoints: int) -> ExtractionTime:
+    """The photo is made grey beforehand. With None, it takes the bundled one."""
+    return time_extraction(model, read_grey(photo or SAMPLE_PHOTO), n_keypoints)
 
 
 def time_extraction(
     model: Model, image: Image, n_keypoints: int, n_rounds: int | None = None
 ) -> ExtractionTime:
     """As `extraction_time`, for a grey or RGB array."""
-    kernels = available_kernels()
-    stages: dict[Any, Callable[[], Any]] = {
-        (kernel, stage): call
-        for kernel in kernels
-        for stage, call in extraction_stages(image, model, n_keypoints, kernel).items()
+    stages = {k: extraction_stages(image, model, n_keypoints, k) for k in available_kernels()}
+    whole = partial(extract, image, model, n_keypoints)
+    times = _time_frame(image, stages, whole, n_keypoints, n_rounds, with_sift=True)
+    return ExtractionTime(**vars(times), n_keypoints=n_keypoints)
+
+
+def recognition_time(gallery: Gallery, photo: StrPath | None = None) -> RecognitionTime:
+    """With no photo, it takes the bundled one, and adds a part of it to a copy of the gallery."""
+    gallery.check()
+    grey = read_grey(photo or SAMPLE_PHOTO)
+    if photo is None:
+        gallery = export.with_picture_from(gallery, grey)
+    stages = {kernel: finding_stages(gallery, grey, kernel) for kernel in available_kernels()}
+    times = _time_frame(grey, stages, partial(gallery.find, grey), _ORB_KEYPOINTS)
+    return RecognitionTime(**vars(times), n_pictures=len(gallery))
+
+
+def _time_frame(
+    image: Image,
+    stages: Mapping[str, Calls],
+    whole: Callable[[], Any],
+    n_peer_keypoints: int,
+    n_rounds: int | None = None,
+    *,
+    with_sift: bool = False,
+) -> FrameTime:
+    """`stages` has the calls of each kernel, and `whole` is the Python call."""
+    parts: dict[Any, Callable[[], Any]] = {
+        (kernel, stage): call for kernel in stages for stage, call in stages[kernel].items()
     }
-    own: Callable[[], Any] = partial(extract, image, model, n_keypoints)
-    with opencv_on_one_thread() as cv2:
-        calls = {"halfhash": own, **(_peers(cv2, image, n_keypoints) if cv2 else {})}
+    with _opencv_on_one_thread() as cv2:
+        calls = {
+            "halfhash": whole,
+            **(_peers(cv2, image, n_peer_keypoints, with_sift) if cv2 else {}),
+        }
         counts = {name: len(call()) for name, call in calls.items()}
-        best = best_milliseconds({**stages, **calls}, n_rounds)
+        best = _best_milliseconds({**parts, **calls}, n_rounds)
     python, *peers = (CallTime(name, count, best[name]) for name, count in counts.items())
-    return ExtractionTime(
+    return FrameTime(
         width=image.shape[1],
         height=image.shape[0],
-        n_keypoints=n_keypoints,
         cpu=cpu_name(),
-        kernels=tuple(by_stage(k, STAGES, best) for k in kernels),
+        kernels=tuple(_by_stage(kernel, list(stages[kernel]), best) for kernel in stages),
         python=python,
         peers=tuple(peers),
         opencv=cv2.__version__ if cv2 else None,
@@ -125,7 +147,7 @@ def time_extraction(
 
 
 @contextmanager
-def opencv_on_one_thread() -> Iterator[Any]:
+def _opencv_on_one_thread() -> Iterator[Any]:
     """The block gets None if OpenCV is not installed."""
     if not is_installed("cv2"):
         yield None
@@ -139,14 +161,14 @@ def opencv_on_one_thread() -> Iterator[Any]:
         cv2.setNumThreads(before)
 
 
-def _peers(cv2: Any, image: Image, n_keypoints: int) -> dict[str, Callable[[], Any]]:
+def _peers(cv2: Any, image: Image, n_keypoints: int, with_sift: bool) -> Calls:
     """Calls that detect and describe, and return the keypoints."""
     height, width = image.shape[:2]
     detectors = {}
     # ORB fails if the smallest level of its pyramid would be empty.
     if min(height, width) > 1:
         detectors["ORB"] = cv2.ORB_create(n_keypoints)
-    if height * width <= _MAX_SIFT_PIXELS:
+    if with_sift and height * width <= _MAX_SIFT_PIXELS:
         detectors["SIFT"] = cv2.SIFT_create(n_keypoints)
     pixels = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
 
@@ -156,7 +178,7 @@ def _peers(cv2: Any, image: Image, n_keypoints: int) -> dict[str, Callable[[], A
     return {name: partial(run, detector) for name, detector in detectors.items()}
 
 
-def best_milliseconds(
+def _best_milliseconds(
     calls: Mapping[Any, Callable[[], Any]], n_rounds: int | None = None
 ) -> dict[Any, float]:
     """The calls take turns, so that a passing load on the machine cannot favour one."""
@@ -174,7 +196,7 @@ def best_milliseconds(
     return best
 
 
-def by_stage(kernel: str, names: Sequence[str], best: Mapping[Any, float]) -> KernelTime:
+def _by_stage(kernel: str, names: Sequence[str], best: Mapping[Any, float]) -> KernelTime:
     """`best` has the time up to the end of each stage, under the kernel and the stage."""
     cumulative = [best[kernel, stage] for stage in names]
     # Noise can make a run seem slower than a longer one that includes it.
