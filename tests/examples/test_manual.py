@@ -48,3 +48,16 @@ def test_the_python_page_lists_exactly_the_public_names():
     table = prose(ROOT / "docs/reference/python.md").split("\n## ")[0]
     cells = re.findall(r"^\|[^|]*\|([^|]*)\|", table, re.MULTILINE)
     assert set(re.findall(r"`(\w+)`", " ".join(cells))) == public
+
+
+def test_the_pages_that_the_source_names_exist():
+    sources = [
+        path
+        for folder in ("benchmarks", "bindings", "encoder_c", "export", "src", "trainer")
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".py", ".c", ".h", ".j2")
+    ]
+    text = " ".join(path.read_text("utf-8") for path in sources)
+    named = set(re.findall(r"\bdocs/[\w/-]+\.md", text))
+    assert named
+    assert not {ROOT / name for name in named} - set(DOCS)
