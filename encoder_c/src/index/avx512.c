@@ -7,7 +7,7 @@
 #define TARGET SIMD_AVX512_VPOPCNTDQ
 #define ISA(name) name##_avx512
 #define VECTOR __m512i
-#define PACKS 1
+#define PACKS 32
 
 /* The distances of 8 codes of 4, 6 or 8 words of 8 bytes, in 64-bit lanes. A word's count fits a
  * byte, so all the counts are packed into one vector before any is added. */

@@ -2,9 +2,9 @@
  *
  * Primitives, besides splat, load, and those that search/scan_body.h lists:
  *   add_pairs(a, b)             sums neighbouring 32-bit lanes, below 2^15, of a and then of b
- * A set that defines PACKS as 1 also has:
+ * A set that defines PACKS as more than 0 also has:
  *   store_chosen(p, a, lanes)   packs the lanes whose bit is set, and counts them
- *   index_long_distances        index_block_distances, for codes of 32, 48 or 64 bytes */
+ *   index_long_distances        index_block_distances, for the usual lengths from PACKS bytes up */
 
 #define WIDTH (sizeof(VECTOR) / 4)
 
@@ -53,7 +53,7 @@ TARGET INLINE VECTOR ISA(index_count_differences)(const uint8_t *codes, const ui
 TARGET INLINE VECTOR ISA(index_block_distances)(const uint8_t *codes, const uint8_t *query,
                                                 size_t n_bytes, bool usual) {
 #if PACKS
-    if (usual && n_bytes >= 32)
+    if (usual && n_bytes >= PACKS)
         return ISA(index_long_distances)(codes, query, n_bytes);
 #endif
     const bool packed = usual && sizeof(VECTOR) % n_bytes == 0; /* A vector holds whole codes. */

@@ -93,6 +93,21 @@ SIMD_AVX2 INLINE uint32_t simd_lanes_below_avx2(__m256i a, __m256i b) {
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b, a)));
 }
 
+/* Each half is packed by itself. Byte j of an entry names the lane of its bit number j among the
+ * set ones. */
+SIMD_AVX2 INLINE size_t simd_store_chosen_avx2(uint32_t *p, __m256i a, uint32_t lanes) {
+    static const uint32_t orders[16] = {0,      0,        0x01,     0x0100,    0x02,   0x0200,
+                                        0x0201, 0x020100, 0x03,     0x0300,    0x0301, 0x030100,
+                                        0x0302, 0x030200, 0x030201, 0x03020100};
+    const uint64_t both = (uint64_t)orders[lanes >> 4] << 32 | orders[lanes & 15];
+    const __m256 packed = _mm256_permutevar_ps(
+        _mm256_castsi256_ps(a), _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)both)));
+    _mm_storeu_si128((__m128i_u *)p, _mm256_castsi256_si128(_mm256_castps_si256(packed)));
+    _mm_storeu_si128((__m128i_u *)(p + __builtin_popcount(lanes & 15)),
+                     _mm256_extracti128_si256(_mm256_castps_si256(packed), 1));
+    return (size_t)__builtin_popcount(lanes);
+}
+
 SIMD_AVX2 INLINE __m256i simd_add_pairs_avx2(__m256i a, __m256i b) {
     return _mm256_permute4x64_epi64(_mm256_hadd_epi32(a, b), 0xD8);
 }
