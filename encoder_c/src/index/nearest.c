@@ -41,6 +41,9 @@ static void index_offer_listed(index_finder *finder) {
         halfhash_decode_score(index->decoder, finder->router.decoding, index->arrays[INDEX_CODES],
                               index->arrays[INDEX_NORMS], finder->rows, finder->n_listed,
                               finder->scores);
+    else
+        for (size_t at = 0; at < finder->n_listed; at++)
+            CORE_PREFETCH(index->arrays[INDEX_IDS] + finder->rows[at] * index->shape.id_bytes);
     for (size_t at = 0; at < finder->n_listed; at++)
         index_offer(&finder->best, finder->k, index, finder->rows[at],
                     finder->decodes ? finder->scores[at] : (float)finder->distances[at]);
@@ -118,9 +121,20 @@ static bool index_has_enough(const index_finder *finder, size_t rank, size_t n_c
            (ratio >> 16 || (uint64_t)(ratio * ratio) * rank > (uint64_t)n_cells * 3 * 64 * 64);
 }
 
+/* A kernel fetches the next cell's codes early, but nothing comes before the first cell. */
+static void index_fetch_cell(const halfhash_index *index, size_t cell) {
+    const size_t n_bytes = index->shape.n_bytes;
+    const size_t from = index_start_at(index, INDEX_CELL_STARTS, cell) * n_bytes;
+    const size_t to = index_start_at(index, INDEX_CELL_STARTS, cell + 1) * n_bytes;
+    for (size_t at = from; at < core_min_size(to, from + 4096); at += 64)
+        CORE_PREFETCH(index->arrays[INDEX_CODES] + at);
+}
+
 static void index_visit_cells(index_finder *finder, size_t n_cells) {
     const halfhash_index *index = finder->index;
     const uint32_t *cells = finder->router.cells;
+    if (n_cells)
+        index_fetch_cell(index, index_key_place(cells[0]));
     for (size_t rank = 0; rank < n_cells && !index_has_enough(finder, rank, n_cells); rank++) {
         const size_t cell = index_key_place(cells[rank]);
         const size_t next = index_key_place(cells[rank + (rank + 1 < n_cells)]);
