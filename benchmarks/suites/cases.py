@@ -97,15 +97,17 @@ class Search:
     n_queries: int
     n_database: int
     n_bits: int
+    k: int = 2
 
     @property
     def name(self) -> str:
-        return f"{self.n_queries:,} x {self.n_database:,} codes, {self.n_bits} bits, a pair"
+        wanted = "" if self.k == 2 else f" {self.k} nearest,"
+        return f"{self.n_queries:,} x {self.n_database:,} codes, {self.n_bits} bits,{wanted} a pair"
 
 
 IMAGE_PAIR = Search(4_000, 4_000, 256)
 MILLION = Search(1, 1_000_000, 256)
-SEARCHES = [Search(4_000, 4_000, 128), IMAGE_PAIR, MILLION]
+SEARCHES = [Search(4_000, 4_000, 128), IMAGE_PAIR, Search(512, 20_000, 384, k=100), MILLION]
 FAISS = ("FAISS, heap", "FAISS, counting")
 OPENCV = "OpenCV BFMatcher"
 

@@ -1,4 +1,4 @@
-"""Finding the two nearest codes, on one thread."""
+"""Finding the nearest codes, on one thread."""
 
 from functools import cached_property
 
@@ -38,7 +38,7 @@ class Case(Search):
         return measure(self.name, contender, work, self.n_queries * self.n_database)
 
 
-@pytest.fixture(scope="module", params=SEARCHES, ids=["128", "256", "million"])
+@pytest.fixture(scope="module", params=SEARCHES, ids=["128", "256", "hundred", "million"])
 def case(request):
     return Case(**vars(request.param))
 
@@ -47,15 +47,18 @@ def case(request):
 def test_knn(measure, case, kernel, monkeypatch):
     monkeypatch.setenv("HALFHASH_KERNEL", kernel)
     queries, database = case.codes
-    distances, _ = case.time(measure, kernel, lambda: halfhash.knn(queries, database, n_jobs=1))
-    assert np.array_equal(distances, case.index.search(queries, 2)[0])
+    distances, _ = case.time(
+        measure, kernel, lambda: halfhash.knn(queries, database, case.k, n_jobs=1)
+    )
+    assert np.array_equal(distances, case.index.search(queries, case.k)[0])
 
 
 @pytest.mark.parametrize("peer", FAISS)
 def test_faiss(measure, case, peer):
     index, queries = case.index, case.codes[0]
     index.use_heap = peer == FAISS[0]
-    assert case.time(measure, peer, lambda: index.search(queries, 2))[0].shape == (len(queries), 2)
+    distances, _ = case.time(measure, peer, lambda: index.search(queries, case.k))
+    assert distances.shape == (len(queries), case.k)
 
 
 def test_opencv(measure, case):
@@ -63,7 +66,7 @@ def test_opencv(measure, case):
         pytest.skip("BFMatcher takes fewer than 262,144 codes")
     cv2.setNumThreads(1)
     matcher, (queries, database) = cv2.BFMatcher(cv2.NORM_HAMMING), case.codes
-    rows = case.time(measure, OPENCV, lambda: matcher.knnMatch(queries, database, k=2))
+    rows = case.time(measure, OPENCV, lambda: matcher.knnMatch(queries, database, k=case.k))
     assert len(rows) == len(queries)
 
 
