@@ -175,7 +175,7 @@ def test_matlab_v4_is_read(tmp_path):
         ("a.json", b"[[1, 2], [3, 4]]", "bare list"),
         ("a.sift", b"SIFTV4.0" + bytes(40), "text format"),
         ("a.pt", b"PK\3\4", "extension"),
-        ("a.npy.gz", gzip.compress(b"1"), "Unpack"),
+        ("a.npy.gz", gzip.compress(b"1", mtime=0), "Unpack"),
     ],
 )
 def test_a_format_that_is_not_read_is_not_called_damaged(tmp_path, name, content, cause):

@@ -108,6 +108,13 @@ BUILDS = {
     "wasm32": Build(
         "zig", f"{BARE} -target wasm32-freestanding -msimd128 -Wl,--no-entry", "wasm.c"
     ),
+    # As in the npm package.
+    "wasm32-small": Build(
+        "zig",
+        f"{BARE} -Os -DHALFHASH_SMALL -target wasm32-freestanding -msimd128 -mbulk-memory "
+        "-Wl,--no-entry",
+        "wasm.c",
+    ),
     "s390x": Build("zig", f"{BARE} -target s390x-linux-none"),
 }
 
@@ -160,6 +167,7 @@ MACHINES = {
     "s390x": Machine("s390x", "scalar", emulator="qemu-s390x", byte_order=">"),
     "cortex-m55": Machine("cortex-m55", "helium", emulator=_board("cortex-m55")),
     "wasm32": Machine("wasm32", "wasm-simd", emulator=f"node {DRIVER}/wasm.js"),
+    "wasm32-small": Machine("wasm32-small", "wasm-simd", emulator=f"node {DRIVER}/wasm.js"),
 }
 # These add no kernel, and the boards have little memory, so they run the golden vectors alone.
 MORE_MACHINES = {

@@ -8,7 +8,16 @@ import pytest
 from halfhash import Model
 from halfhash.bindings import KernelBits, LinearBits, SineBits, Spec
 from tests.encoder_c.blobs import blob, section
-from tests.encoder_c.machines import AT_END, MACHINES, SOURCES, STRICT, Encode, Machine, runner
+from tests.encoder_c.machines import (
+    AT_END,
+    MACHINES,
+    MORE_MACHINES,
+    SOURCES,
+    STRICT,
+    Encode,
+    Machine,
+    runner,
+)
 from tests.support import oracle, program, run
 from tests.support.models import DTYPES, MAKERS, byte_rows, kernel_model, linear_model, mixed_model
 
@@ -54,6 +63,16 @@ def boundary_cases():
 @pytest.mark.parametrize(("gap", "offset"), [(0, AT_END), (3, 1)])
 def test_codes_match_the_definition_outside_the_margin(machine, gap, offset):
     assert_all_agree(machine, boundary_cases(), gap=gap, offset=offset)
+
+
+@pytest.mark.slow
+def test_the_dsp_instructions_of_cortex_m4_match_the_definition():
+    cases = [
+        (linear_model(n_features, n_bits, integer=True), byte_rows(dtype, 5, n_features))
+        for n_features, n_bits in itertools.product([1, 4, 7, 130], [3, 4, 13, 64])
+        for dtype in ("uint8", "int8")
+    ]
+    assert_all_agree(runner(MORE_MACHINES["cortex-m4"]), cases, gap=3, offset=1)
 
 
 @pytest.mark.parametrize("n_features", [128, 16_384, 65_535])
