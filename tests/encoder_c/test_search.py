@@ -42,7 +42,7 @@ def test_searches_match_their_definitions_at_every_length(machine):
 )
 def test_searches_by_table_match_the_definition(name):
     requests, expected = [], []
-    for n_bytes, n_b in itertools.product([1, 7, 16, 32, 47, 64], [128, 129, 191]):
+    for n_bytes, n_b in itertools.product([1, 7, 16, 32, 51, 64], [128, 129, 191]):
         a, b = related_codes(37, n_b, n_bytes, n_b)
         a[0] = 0xFF  # whose sums are the largest, and wrap at 64 bytes
         # The farthest that codes can be, and a nearest code that is alone in the last block.
@@ -52,6 +52,12 @@ def test_searches_by_table_match_the_definition(name):
             requests.append(Search("knn", a, database, len(a) * k, k, offset=AT_END))
             requests.append(Search("within", a, database, len(near), radius, offset=AT_END))
             expected += [Found(0, len(hits), hits) for hits in (oracle.knn(a, database, k), near)]
+    # The two nearest are kept for 2,048 codes at a time, and these have many ties.
+    for n_bytes, n_b, k in [(2, 4_200, 2), (16, 2_049, 2), (16, 2_081, 1)]:
+        a, b = related_codes(5, n_b, n_bytes, 0)
+        b[-1] = a[0]
+        requests.append(Search("knn", a, b, len(a) * k, k, offset=AT_END))
+        expected.append(Found(0, len(a) * k, oracle.knn(a, b, k)))
     assert runner(MACHINES[name])(requests) == expected
 
 

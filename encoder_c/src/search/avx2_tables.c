@@ -6,7 +6,7 @@
  * The distance d of two nibbles has the parity of theirs together, so an entry need only hold
  * t = (d + parity(query's) - parity(code's)) / 2, which is 0, 1 or 2. Six of those add up within
  * half a byte. With T, Q and C for the sums of the three over a code, its distance is 2 T - Q + C.
- * The sums only choose the codes to measure, so one that wraps costs time and no hit. */
+ */
 #include "../simd/avx2.h"
 #include "vector.h"
 
@@ -22,54 +22,54 @@ enum {
     SEARCH_PAIRS = SEARCH_GROUP / 2
 };
 
-#define SEARCH_NIBBLE_PARITIES 0x6996 /* a bit for each */
-
 typedef struct {
     __m256i nibbles[SEARCH_MAX_RUNS * SEARCH_RUN];
     __m128i tables[SEARCH_MAX_RUNS][SEARCH_PAIRS][SEARCH_RUN];
     uint32_t parities[SEARCH_GROUP]; /* Q */
-    uint32_t bounds[SEARCH_GROUP];   /* on T + C / 2, in each byte */
+    __m256i sums[SEARCH_GROUP];      /* T, for a block */
     size_t n_runs, n_pairs;
 } search_tables;
 
-/* A distance is below the limit if 2 T + C < limit + Q. */
-INLINE void search_set_bound(search_tables *with, const search_group *group, size_t lane) {
-    const uint32_t bound = (group->limits[lane] + with->parities[lane] + 1) / 2;
-    with->bounds[lane] = (bound < 256 ? bound - (bound > 0) : 255) * 0x01010101;
-}
-
 SIMD_AVX2 static void search_prepare_tables(search_tables *with, const search_group *group,
                                             size_t n_bytes) {
-    uint8_t entries[16][16];
-    for (unsigned query = 0; query < 16; query++)
-        for (unsigned code = 0; code < 16; code++)
-            entries[query][code] = (uint8_t)((__builtin_popcount(query ^ code) +
-                                              (SEARCH_NIBBLE_PARITIES >> query & 1)) /
-                                             2);
+    const __m128i every = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const __m128i ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    __m128i entries[2][16];
+    for (int query = 0; query < 16; query++) {
+        const __m128i distances = _mm_shuffle_epi8(ones, every ^ _mm_set1_epi8((char)query));
+        const __m128i padded =
+            _mm_add_epi8(distances, _mm_set1_epi8(__builtin_popcount((unsigned)query) & 1));
+        entries[0][query] = _mm_srli_epi16(padded, 1) & _mm_set1_epi8(3);
+        entries[1][query] = _mm_slli_epi16(entries[0][query], 4);
+    }
     with->n_runs = (2 * n_bytes + SEARCH_RUN - 1) / SEARCH_RUN;
     with->n_pairs = (group->count + 1) / 2;
-    for (size_t lane = 0; lane < 2 * with->n_pairs; lane++) {
-        const size_t used = lane < group->count ? 2 * n_bytes : 0;
-        with->parities[lane] = 0;
+    for (size_t pair = 0; pair < with->n_pairs; pair++) {
+        const uint8_t *a = group->codes[2 * pair],
+                      *b = group->codes[core_min_size(2 * pair + 1, group->count - 1)];
         for (size_t run = 0, at = 0; run < with->n_runs; run++)
-            UNROLL for (size_t i = 0; i < SEARCH_RUN; i++, at++) {
-                __m128i *table = &with->tables[run][lane / 2][i], own = _mm_setzero_si128();
-                if (at < used) {
-                    const unsigned nibble = group->codes[lane][at / 2] >> at % 2 * 4 & 15;
-                    own = _mm_loadu_si128((const __m128i_u *)entries[nibble]);
-                    with->parities[lane] += SEARCH_NIBBLE_PARITIES >> nibble & 1;
+            UNROLL for (size_t i = 0; i < SEARCH_RUN; i += 2, at++) {
+                __m128i *tables = &with->tables[run][pair][i];
+                tables[0] = tables[1] = _mm_setzero_si128();
+                if (at < n_bytes) {
+                    tables[0] = entries[0][a[at] & 15] | entries[1][b[at] & 15];
+                    tables[1] = entries[0][a[at] >> 4] | entries[1][b[at] >> 4];
                 }
-                *table = lane % 2 ? _mm_or_si128(*table, _mm_slli_epi16(own, 4)) : own;
             }
-        with->bounds[lane] = 0;
-        if (used)
-            search_set_bound(with, group, lane);
+    }
+    for (size_t lane = 0; lane < group->count; lane++) {
+        with->parities[lane] = 0;
+        for (size_t word = 0; 4 * word < n_bytes; word++) {
+            uint32_t bits = search_code_word(group->codes[lane], word, n_bytes);
+            bits ^= bits >> 1;
+            with->parities[lane] += (uint32_t)__builtin_popcount((bits ^ bits >> 2) & 0x11111111);
+        }
     }
     for (size_t at = 2 * n_bytes; at < with->n_runs * SEARCH_RUN; at++)
         with->nibbles[at] = simd_splat_avx2(0);
 }
 
-/* Fills the nibbles, and returns C / 2. It reads each code up to a multiple of 16 bytes. */
+/* Fills the nibbles, and returns C. It reads each code up to a multiple of 16 bytes. */
 SIMD_AVX2 INLINE __m256i search_transpose_block(search_tables *with, const uint8_t *codes,
                                                 size_t n_bytes) {
     const __m256i parity_of =
@@ -94,17 +94,17 @@ SIMD_AVX2 INLINE __m256i search_transpose_block(search_tables *with, const uint8
                 parities = _mm256_add_epi8(parities, simd_swizzle_avx2(parity_of, nibbles));
             }
     }
-    return _mm256_and_si256(_mm256_srli_epi16(parities, 1), simd_splat_avx2(127));
+    return parities;
 }
 
 /* For each pair of queries, sums the bytes of the runs, and sums them shifted down by a nibble. */
-SIMD_AVX2 INLINE void search_add_run(const search_tables *with, size_t run, __m256i (*sums)[2],
-                                     bool is_first) {
+SIMD_AVX2 INLINE void search_add_run(search_tables *with, size_t run, bool is_first) {
+    __m256i *sums = with->sums;
     __m256i nibbles[SEARCH_RUN];
     UNROLL for (size_t i = 0; i < SEARCH_RUN; i++) {
         nibbles[i] = with->nibbles[run * SEARCH_RUN + i];
     }
-    for (size_t pair = 0; pair < with->n_pairs; pair++) {
+    for (size_t pair = 0, n_pairs = with->n_pairs; pair < n_pairs; pair++, sums += 2) {
         __m256i found[SEARCH_RUN];
         UNROLL for (size_t i = 0; i < SEARCH_RUN; i++) {
             found[i] = simd_swizzle_avx2(_mm256_broadcastsi128_si256(with->tables[run][pair][i]),
@@ -112,8 +112,8 @@ SIMD_AVX2 INLINE void search_add_run(const search_tables *with, size_t run, __m2
             found[0] = i ? _mm256_add_epi8(found[0], found[i]) : found[0];
         }
         const __m256i shifted = _mm256_srli_epi16(found[0], 4);
-        sums[pair][0] = is_first ? found[0] : _mm256_add_epi8(sums[pair][0], found[0]);
-        sums[pair][1] = is_first ? shifted : _mm256_add_epi8(sums[pair][1], shifted);
+        sums[0] = is_first ? found[0] : _mm256_add_epi8(sums[0], found[0]);
+        sums[1] = is_first ? shifted : _mm256_add_epi8(sums[1], shifted);
     }
 }
 
@@ -127,40 +127,48 @@ SIMD_AVX2 INLINE void search_separate(__m256i *sums) {
     sums[0] = _mm256_sub_epi8(sums[0], _mm256_and_si256(_mm256_slli_epi16(sums[1], 4), tops));
 }
 
-SIMD_AVX2 static size_t search_scan_by_tables(const search_codes *database, search_group *group,
-                                              search_collector *out) {
-    const size_t n_bytes = database->n_bytes;
-    if (n_bytes > SEARCH_MAX_TABLE_BYTES || database->count < SEARCH_MIN_TABLE_CODES ||
-        group->count < SEARCH_MIN_TABLE_QUERIES)
-        return 0;
-    search_tables with;
-    search_prepare_tables(&with, group, n_bytes);
-    const size_t count = database->count - (n_bytes % 16 ? 16 / n_bytes + 1 : 0);
-    for (size_t done = 0; done < count; done += SEARCH_BLOCK) {
-        /* The last block overlaps the one before. */
-        const size_t first = core_min_size(done, count - SEARCH_BLOCK);
-        const uint8_t *codes = database->codes + first * n_bytes;
-        for (size_t at = 0; at < SEARCH_BLOCK * n_bytes; at += 64)
-            simd_prefetch(codes, at + SEARCH_PREFETCH_BYTES);
-        const __m256i halves = search_transpose_block(&with, codes, n_bytes);
-        __m256i sums[SEARCH_PAIRS][2];
-        search_add_run(&with, 0, sums, true);
-        for (size_t run = 1; run < with.n_runs; run++)
-            search_add_run(&with, run, sums, false);
+/* Sets T for the block at `codes`, and returns C. */
+SIMD_AVX2 static __m256i search_sum_block(search_tables *with, const uint8_t *codes,
+                                          size_t n_bytes) {
+    for (size_t at = 0; at < SEARCH_BLOCK * n_bytes; at += 64)
+        simd_prefetch(codes, at + SEARCH_PREFETCH_BYTES);
+    const __m256i parities = search_transpose_block(with, codes, n_bytes);
+    search_add_run(with, 0, true);
+    for (size_t run = 1; run < with->n_runs; run++)
+        search_add_run(with, run, false);
+    for (size_t pair = 0, n_pairs = with->n_pairs; pair < n_pairs; pair++)
+        search_separate(with->sums + 2 * pair);
+    return parities;
+}
 
+/* The last block overlaps the one before. */
+INLINE size_t search_block_start(size_t done, size_t count) {
+    return core_min_size(done, count - SEARCH_BLOCK);
+}
+
+/* For any collector. The sums only choose the codes to measure, so one that wraps costs no hit. */
+SIMD_AVX2 static void search_measure_near_codes(search_tables *with, const search_codes *database,
+                                                search_group *group, search_collector *out) {
+    const size_t n_bytes = database->n_bytes;
+    for (size_t done = 0; done < database->count; done += SEARCH_BLOCK) {
+        const size_t first = search_block_start(done, database->count);
+        const uint8_t *codes = database->codes + first * n_bytes;
+        const __m256i halves =
+            _mm256_srli_epi16(search_sum_block(with, codes, n_bytes), 1) & simd_splat_avx2(127);
+        /* A distance is below the limit only if T + C / 2 is at most (limit + Q - 1) / 2. */
+        uint8_t bounds[SEARCH_GROUP];
         uint32_t near[SEARCH_GROUP], lanes = 0;
-        for (size_t pair = with.n_pairs; pair--;) {
-            search_separate(sums[pair]);
-            UNROLL for (size_t second = 2; second--;) {
-                const size_t lane = 2 * pair + second;
-                const __m256i sum = _mm256_add_epi8(sums[pair][second], halves);
-                const __m256i least = _mm256_min_epu8(sum, simd_splat_u32_avx2(with.bounds[lane]));
-                near[lane] = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(sum, least));
-                lanes = 2 * lanes + (near[lane] != 0);
-            }
+        for (size_t lane = 0; lane < SEARCH_GROUP; lane++) {
+            const uint32_t bound = (group->limits[lane] + with->parities[lane] - 1) / 2;
+            bounds[lane] = (uint8_t)(bound < 255 ? bound : 255);
         }
-        /* The queries take turns in one loop, whose only end is all that can be mispredicted. */
-        lanes &= UINT32_MAX >> (32 - group->count);
+        for (size_t lane = group->count; lane--;) {
+            const __m256i sums = _mm256_add_epi8(with->sums[lane], halves);
+            const __m256i least = _mm256_min_epu8(sums, simd_splat_avx2(bounds[lane]));
+            near[lane] = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(sums, least));
+            lanes = 2 * lanes + (near[lane] != 0);
+        }
+        /* The queries take turns in one loop, so that only its end can be mispredicted. */
         for (uint32_t turn = lanes; lanes;) {
             const size_t lane = (size_t)__builtin_ctz(turn), at = (size_t)__builtin_ctz(near[lane]);
             near[lane] &= near[lane] - 1;
@@ -169,13 +177,93 @@ SIMD_AVX2 static size_t search_scan_by_tables(const search_codes *database, sear
             turn |= lanes & (0 - (uint32_t)!turn);
             group->distances[lane] =
                 search_distance_by_words(group->codes[lane], codes + at * n_bytes, n_bytes);
-            if (group->distances[lane] < group->limits[lane] && first + at >= done) {
+            if (group->distances[lane] < group->limits[lane] && first + at >= done)
                 search_collect(out, group, lane, first + at);
-                search_set_bound(&with, group, lane);
+        }
+    }
+}
+
+/* For the two nearest, with no branch. Each two neighbouring codes share a 16-bit lane, which keeps
+ * its two least keys of (2 T + C) << 7 | block << 1 | code, over up to 64 blocks from `start`. */
+SIMD_AVX2 static void search_keep_least_keys(search_tables *with, const search_codes *database,
+                                             size_t start, size_t n_queries,
+                                             uint16_t (*keys)[SEARCH_BLOCK]) {
+    const __m256i high_bytes = _mm256_set1_epi16(-256);
+    const __m256i places =
+        _mm256_setr_epi16(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    for (size_t lane = 0; lane < n_queries; lane++)
+        ((__m256i_u *)keys[lane])[0] = ((__m256i_u *)keys[lane])[1] = simd_splat_avx2(0xFF);
+    const size_t end = core_min_size(start + 64 * SEARCH_BLOCK, database->count);
+    for (size_t done = start, block = 0; done < end; done += SEARCH_BLOCK, block++) {
+        const size_t first = search_block_start(done, database->count);
+        const __m256i parities =
+            search_sum_block(with, database->codes + first * database->n_bytes, database->n_bytes);
+        __m256i bases[2];
+        UNROLL for (size_t odd = 0; odd < 2; odd++) {
+            const __m256i is_seen =
+                _mm256_cmpgt_epi16(_mm256_set1_epi16((short)(done - first - odd)), places);
+            bases[odd] = _mm256_srli_epi16(odd ? _mm256_and_si256(parities, high_bytes)
+                                               : _mm256_slli_epi16(parities, 8),
+                                           1) |
+                         _mm256_set1_epi16((short)(2 * block + odd)) | is_seen;
+        }
+        for (size_t lane = 0; lane < n_queries; lane++) {
+            __m256i_u *least = (__m256i_u *)keys[lane];
+            const __m256i even =
+                _mm256_adds_epu16(_mm256_slli_epi16(with->sums[lane], 8), bases[0]);
+            const __m256i odd = _mm256_adds_epu16(with->sums[lane] & high_bytes, bases[1]);
+            const __m256i low = _mm256_min_epu16(even, odd), high = _mm256_max_epu16(even, odd);
+            least[1] =
+                _mm256_min_epu16(_mm256_min_epu16(least[1], high), _mm256_max_epu16(least[0], low));
+            least[0] = _mm256_min_epu16(least[0], low);
+        }
+    }
+}
+
+SIMD_AVX2 static void search_collect_least_keys(search_tables *with, const search_codes *database,
+                                                search_group *group, search_collector *out) {
+    uint16_t keys[SEARCH_GROUP][SEARCH_BLOCK] CORE_ALIGNED;
+    for (size_t start = 0; start < database->count; start += 64 * SEARCH_BLOCK) {
+        search_keep_least_keys(with, database, start, group->count, keys);
+        for (size_t lane = 0; lane < group->count; lane++) {
+            /* With the lane above the last bit, keys are in the order of hits. */
+            uint32_t whole[SEARCH_BLOCK], floor = 0;
+            for (uint32_t at = 0; at < SEARCH_BLOCK; at++)
+                whole[at] =
+                    (uint32_t)(keys[lane][at] >> 1) << 5 | at % 16 << 1 | (keys[lane][at] & 1);
+            for (size_t rank = 0; rank < out->k; rank++) {
+                uint32_t key = UINT32_MAX;
+                for (size_t at = 0; at < SEARCH_BLOCK; at++)
+                    key = whole[at] - floor < key ? whole[at] - floor : key;
+                key += floor, floor = key + 1;
+                const size_t done = start + (key >> 5 & 63) * SEARCH_BLOCK;
+                group->distances[lane] = (key >> 11) - with->parities[lane];
+                if (key >> 11 != 511 && group->distances[lane] < group->limits[lane])
+                    search_collect(out, group, lane,
+                                   search_block_start(done, database->count) + key % 32);
             }
         }
     }
-    return count;
+}
+
+SIMD_AVX2 static size_t search_scan_by_tables(const search_codes *database, search_group *group,
+                                              search_collector *out) {
+    const size_t n_bytes = database->n_bytes;
+    if (n_bytes > SEARCH_MAX_TABLE_BYTES || database->count < SEARCH_MIN_TABLE_CODES ||
+        group->count < SEARCH_MIN_TABLE_QUERIES)
+        return 0;
+    search_tables with;
+    for (size_t lane = group->count; lane < SEARCH_GROUP; lane++)
+        with.parities[lane] = group->limits[lane] = 0;
+    search_prepare_tables(&with, group, n_bytes);
+    const search_codes readable = {
+        database->codes, database->count - (n_bytes % 16 ? 16 / n_bytes + 1 : 0), n_bytes};
+    /* 2 T + C is at most 10 for each byte, and a key has room for 510. */
+    if ((out->k == 1 || out->k == 2) && n_bytes <= 51)
+        search_collect_least_keys(&with, &readable, group, out);
+    else
+        search_measure_near_codes(&with, &readable, group, out);
+    return readable.count;
 }
 
 #endif
