@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from halfhash.data._formats.table import cells, checks
 from halfhash.data._formats.table.cells import is_missing, is_number, normalize, parse_number
-from halfhash.data._formats.table.sources import BLOCK_ROWS, load
+from halfhash.data._formats.table.sources import in_blocks, load
 
 _ID_NAME = re.compile(r"(?i)id|idx|index|row|.+[ _]id")
 # NumPy pads all labels to the longest. Past this many characters in all, they are kept as objects.
@@ -88,7 +88,8 @@ class Table:
         marks = {c: self._mark_of(c) for c in columns if c not in lists}
         owners = [c for c in columns for _ in lists.get(c, [c])]
         matrix = np.empty((self.n_rows, len(owners)))
-        for block in (slice(i, i + BLOCK_ROWS) for i in range(0, self.n_rows, BLOCK_ROWS)):
+
+        def fill(block: slice) -> None:
             parts = [
                 lists[c][:, block]
                 if c in lists
@@ -96,6 +97,8 @@ class Table:
                 for c in columns
             ]
             matrix[block] = np.vstack(parts).T
+
+        in_blocks(fill, self.n_rows)
         if not (finite := np.isfinite(matrix)).all():
             row, place = divmod(int(finite.argmin()), len(owners))
             raise ValueError(self._describe_fault(row, owners[place], columns))

@@ -1,10 +1,11 @@
 """Load the cells of a text, Parquet or JSON Lines table as Arrow columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from halfhash._threads import map_slices, thread_count
 from halfhash.data._formats.errors import translate_errors
 from halfhash.data._formats.table import text
 from halfhash.data._formats.table.cells import plain_type
@@ -15,7 +16,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".vec", ".parquet", ".jsonl", 
 # Far more than a model's features, since a line may also hold a label for every row.
 _MAX_CELLS = 1_000_000
 # Not a power of two, at which a block's columns would evict each other from the cache.
-BLOCK_ROWS = 4000
+_BLOCK_ROWS = 4000
 
 
 class Source(NamedTuple):
@@ -27,6 +28,10 @@ class Source(NamedTuple):
     lines: Sequence[int] = ()
     separator: str = ","
     is_unended: bool = False
+
+
+def in_blocks(work: Callable[[slice], Any], n_rows: int) -> list[Any]:
+    return map_slices(work, n_rows, _BLOCK_ROWS, thread_count(None))
 
 
 def load(file: Path, key: str | None) -> Source:
@@ -60,14 +65,14 @@ def _load_text(lines: list[str], key: str | None, suffix: str) -> Source:
             )
     layout = detect_layout(lines, key, suffix)
     rows = [row for row in text.rows_of(lines, layout.separator) if row[0] >= layout.first_line]
-    blocks = [rows[i : i + BLOCK_ROWS] for i in range(0, len(rows), BLOCK_ROWS)]
     *heads, _ = zip(*(_fit(row, layout).split(CELL_SEPARATOR) for row in rows[:20]), strict=True)
     # The last column stays text, whose digits show whether the file was cut short.
     types = [*map(plain_type, heads), "string"]
     try:
-        tables = [_split(block, layout, types) for block in blocks]
+        tables = in_blocks(lambda block: _split(rows[block], layout, types), len(rows))
     except pa.ArrowInvalid:
-        tables = [_split(block, layout, ["string"] * len(types)) for block in blocks]
+        texts = ["string"] * len(types)
+        tables = in_blocks(lambda block: _split(rows[block], layout, texts), len(rows))
     number, last, separator = rows[-1]
     is_unended = number == len(lines) and not last.endswith(separator)
     columns, numbers = pa.concat_tables(tables).columns, [row[0] for row in rows]
