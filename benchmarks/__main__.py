@@ -15,7 +15,7 @@ from benchmarks.common.reporting import DOCS, fill_page, parse_sections
 from benchmarks.page import plot, rows, tables
 from benchmarks.scaling import bsh, large_files, methods, pixels, sweep, web_search
 from benchmarks.suites.cases import FASTEST
-from benchmarks.suites.run import Times, median_of_three
+from benchmarks.suites.run import Times, three_passes
 from halfhash.evaluation import cpu_name
 
 CODES, PICTURES = DOCS / "benchmarks/codes.md", DOCS / "benchmarks/pictures.md"
@@ -29,7 +29,7 @@ _peaks = cache(measure_peaks)
 def _beside_peers(
     name: str, select: str, make_rows: Callable[[Times], Iterable[rows.Row]], data: Path
 ) -> str:
-    suite = median_of_three(name, data, select)
+    suite = three_passes(name, data, select)
     return (
         f"{tables.speed(make_rows(suite.times))}\n\n"
         f"Python {platform.python_version()}, halfhash {version('halfhash')}, "
@@ -53,7 +53,7 @@ SECTIONS: dict[str, Callable[[Path], str]] = {
     "sweep": lambda _: sweep.summary(),
     "web-search": lambda _: web_search.report(),
     "calls": partial(_beside_peers, "calls", "", rows.calls),
-    "training": lambda data: tables.training(median_of_three("training", data)),
+    "training": lambda data: tables.training(three_passes("training", data, best=False)),
     "methods": lambda data: tables.methods(methods.measure_all(data)),
     "bsh": lambda _: tables.bsh(bsh.measure_all()),
     # This is last because its mapped input raises the peak memory that child processes inherit.
@@ -63,7 +63,8 @@ SECTIONS: dict[str, Callable[[Path], str]] = {
 
 def main() -> None:
     names, data = parse_sections("benchmarks", __doc__, SECTIONS, NEED_DATA)
-    machine = f"{cpu_name()} (`{FASTEST}`), {os.cpu_count()} cores, {platform.system()}."
+    held = "held to " * ("HALFHASH_KERNEL" in os.environ)
+    machine = f"{cpu_name()} ({held}`{FASTEST}`), {os.cpu_count()} cores, {platform.system()}."
     for name in names:
         marker = f"{FASTEST}-{name}" if name in BY_KERNEL else name
         page = PICTURES if name.startswith("pixel") else CODES

@@ -29,8 +29,10 @@ class Trial(NamedTuple):
 
 def load_fastest() -> dict[str, str]:
     """Import each package on its fastest kernel, and return the kernels' names."""
-    trials = [_try(None)]
-    trials += map(_try, json.loads(_run("--list").stdout))
+    if os.environ.get("HALFHASH_KERNEL") == "avx2":
+        trials = [_try("Haswell"), _try("Zen")]
+    else:
+        trials = [_try(None), *map(_try, json.loads(_run("--list").stdout))]
     kernels = {}
     for package in PACKAGES:
         best = min((trial[package] for trial in trials if trial), key=lambda t: t.seconds)

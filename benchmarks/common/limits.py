@@ -39,11 +39,10 @@ def build_reader() -> Callable[[NDArray[Any]], int]:
 def measure_peaks() -> Peaks:
     with TemporaryDirectory() as folder:
         program = _compile(Path(folder, "peak"), "-O2")
-        lines = subprocess.check_output([program], text=True).splitlines()
-    return {
-        f"{kernel} {work}": (instruction, float(rate))
-        for kernel, work, instruction, rate in map(str.split, lines)
-    }
+        lines = "".join(subprocess.check_output([program], text=True) for _ in range(20))
+    # The best rate of each comes last.
+    probes = sorted(map(str.split, lines.splitlines()), key=lambda probe: float(probe[-1]))
+    return {f"{kernel} {work}": (name, float(rate)) for kernel, work, name, rate in probes}
 
 
 def compute_limits(peaks: Peaks, kernel: str, work: str, amount: int) -> list[Limit]:

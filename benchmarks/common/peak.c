@@ -79,8 +79,8 @@ int main(void) {
 #ifdef __x86_64__
     PROBE("fma", "avx2 float vfmadd", "vfmadd231ps %%ymm14, %%ymm15, %%ymm", 8)
     PROBE("avx2", "avx2 int8 vpmaddwd", "vpmaddwd %%ymm14, %%ymm15, %%ymm", 16)
-    /* A table look-up counts the ones of 32 nibbles. */
-    PROBE("avx2", "avx2 count vpshufb", "vpshufb %%ymm14, %%ymm15, %%ymm", 128)
+    /* A table look-up compares 32 nibbles with two queries. */
+    PROBE("avx2", "avx2 count vpshufb", "vpshufb %%ymm14, %%ymm15, %%ymm", 256)
     PROBE("avx512f", "avx512 float vfmadd", "vfmadd231ps %%zmm14, %%zmm15, %%zmm", 16)
     PROBE("avx512vnni", "avx512 int8 vpdpbusd", "vpdpbusd %%zmm14, %%zmm15, %%zmm", 64)
     PROBE("avx512vpopcntdq", "avx512 count vpopcntd", "vpopcntd %%zmm15, %%zmm", 512)

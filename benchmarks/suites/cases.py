@@ -1,5 +1,6 @@
 """The inputs and the contenders' names, which the suites and the page share."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -14,8 +15,8 @@ from halfhash import Model
 from halfhash.bindings import Rows, available_kernels
 
 N_ROWS = 10_000
-KERNELS = tuple(available_kernels())
-FASTEST = KERNELS[-1]
+FASTEST = os.environ.get("HALFHASH_KERNEL") or available_kernels()[-1]
+KERNELS = tuple(available_kernels()[: available_kernels().index(FASTEST) + 1])
 ROW_BY_ROW = f"{FASTEST}, one C call a row"
 READING = "reading the input"
 PEERS = tuple(peers.ENCODERS)

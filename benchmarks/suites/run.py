@@ -18,13 +18,15 @@ class Suite(NamedTuple):
     blas: dict[str, str]  # The BLAS kernel of each peer.
 
 
-def median_of_three(name: str, data: Path, select: str = "") -> Suite:
+def three_passes(name: str, data: Path, select: str = "", best: bool = True) -> Suite:
     """Run the tests of test_NAME.py that the `pytest -k` expression selects, three times.
 
-    A shared machine changes speed for seconds at a time, which can spoil one run's ratios.
+    A shared machine changes speed for seconds at a time, so short calls are compared by their
+    best times. Long ones give the median.
     """
     runs = [_run(name, data, select) for _ in range(3)]
-    return runs[0]._replace(times={k: median(run.times[k] for run in runs) for k in runs[0].times})
+    pick = min if best else median
+    return runs[0]._replace(times={k: pick(run.times[k] for run in runs) for k in runs[0].times})
 
 
 def _run(name: str, data: Path, select: str) -> Suite:
@@ -37,7 +39,7 @@ def _run(name: str, data: Path, select: str) -> Suite:
     suite = Suite({}, {}, report["machine_info"]["blas"])
     for entry in report["benchmarks"]:
         key, extra = (entry["group"], entry["name"]), entry["extra_info"]
-        suite.times[key] = entry["stats"]["median"] / extra["items"]
+        suite.times[key] = entry["stats"]["min"] / extra["items"]
         if "peak_mb" in extra:
             suite.megabytes[key] = extra["peak_mb"]
     return suite
