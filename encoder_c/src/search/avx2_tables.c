@@ -38,7 +38,7 @@ SIMD_AVX2 static void search_prepare_tables(search_tables *with, const search_gr
     for (int query = 0; query < 16; query++) {
         const __m128i distances = _mm_shuffle_epi8(ones, every ^ _mm_set1_epi8((char)query));
         const __m128i padded =
-            _mm_add_epi8(distances, _mm_set1_epi8(__builtin_popcount((unsigned)query) & 1));
+            _mm_add_epi8(distances, _mm_set1_epi8((char)__builtin_parity((unsigned)query)));
         entries[0][query] = _mm_srli_epi16(padded, 1) & _mm_set1_epi8(3);
         entries[1][query] = _mm_slli_epi16(entries[0][query], 4);
     }

@@ -221,7 +221,7 @@ def test_a_mistake_is_refused_and_nothing_is_written(tmp_path, capsys):
     halfhash.load("pixels-128").save(tmp_path / "pixels.hhm")
     for words, expected in [
         ([tmp_path / "cut.hhg"], "cut.hhg"),
-        ([tmp_path / "pixels.hhm"], "Not a halfhash gallery"),
+        ([tmp_path / "pixels.hhm"], "a gallery is needed"),
         (["--port", 0], "Leave one out"),
     ]:
         assert camera(*words, "-o", tmp_path / "site") == 1
