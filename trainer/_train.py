@@ -86,7 +86,7 @@ def configure(
     """Make the method's estimator, so that names can be checked before slow data is read."""
     check_bits(n_bits)
     if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"There is no method {method!r}. {_suggest_method(str(method))}")
+        raise ValueError(f"There is no method {method!r}. {_suggest(str(method), METHODS)}")
     estimator = METHODS[method]()
     # A wrapped method's parameters go by their own names, unless the wrapper has the same name.
     known = {path.rpartition("__")[2]: path for path in estimator.get_params()}
@@ -98,16 +98,6 @@ def configure(
     estimator.set_params(n_bits=n_bits, random_state=random_state, n_jobs=n_jobs)
     estimator.set_params(**{known[name]: value for name, value in params.items()})
     return estimator
-
-
-def _suggest_method(method: str) -> str:
-    # The BSH paper compares with it, and the nearest spelling is an unrelated method.
-    if method.lower() == "nsh":
-        return (
-            "Natural Supervised Hashing is not implemented. "
-            "For classes or tags, try 'sdh', 'lfh' or 'bsh'."
-        )
-    return _suggest(method, METHODS)
 
 
 def _suggest(word: str, known: Collection[str]) -> str:

@@ -43,7 +43,7 @@ def test_a_database_gives_the_model_that_python_gives(cli):
     ("words", "message"),
     [
         ("photos -l y.npy -o m.hhm", "Leave out --labels"),
-        ("photos -o photos/a.JPG", "is also an input"),
+        ("photos -o photos/a.JPG", "so it was kept"),
         ("empty -o m.hhm", "Cannot train on empty: There is no usable photo"),
         ("text.db -o m.hhm", "not a COLMAP database"),
     ],

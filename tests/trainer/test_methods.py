@@ -145,7 +145,6 @@ def test_a_row_that_is_not_finite_is_named(value):
     ("options", "message"),
     [
         ({"method": "rhalf_jsd"}, "Did you mean 'rhalf-jsd'"),
-        ({"method": "nsh"}, "Natural Supervised Hashing is not implemented.*'bsh'"),
         ({"method": None}, "Choose from: .*rhalf"),
         ({"n_cluster": 3}, "no parameter 'n_cluster'. Did you mean 'n_clusters'"),
         ({"n_bits": 0}, "from 1 to 4,096"),
