@@ -53,9 +53,10 @@ typedef struct {
     uint32_t hit_lanes; /* one bit a query */
 } search_group;
 
-/* The state of buckets.c. A group's take 4 KB of stack, so small CPUs keep to heaps. So do long
- * codes and long lists, whose chains would grow long. */
-enum { SEARCH_BUCKETS = SEARCH_GROUP > 1, SEARCH_CHAINS = 32, SEARCH_MAX_BUCKET_HITS = 4096 };
+/* The state of buckets.c. Small CPUs keep to heaps, as a group's buckets take 4 KB of stack, and
+ * the npm package does for its size. So do long codes and long lists, whose chains would grow long.
+ */
+enum { SEARCH_BUCKETS = SEARCH_GROUP > 16, SEARCH_CHAINS = 32, SEARCH_MAX_BUCKET_HITS = 4096 };
 
 typedef struct {
     size_t count;
