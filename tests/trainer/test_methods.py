@@ -1,7 +1,6 @@
 """What holds for every method in the registry."""
 
 import doctest
-import os
 import pickle
 import re
 import signal
@@ -185,13 +184,12 @@ def test_progress_reaches_its_total(method):
 
 @choosing_methods
 def test_ctrl_c_stops_the_training_and_its_threads(method):
-    steps, threads = [], threading.active_count()
-    timer = threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT))
+    steps, threads = [], set(threading.enumerate())
 
     def advance(count):
-        if not steps:
-            timer.start()
         steps.append(count)
+        if len(steps) == 3:
+            signal.raise_signal(signal.SIGINT)
 
     rows = np.random.default_rng(0).integers(256, size=(3000, 512), dtype=np.uint8)
     # A shell starts a background job with this signal ignored.
@@ -200,9 +198,6 @@ def test_ctrl_c_stops_the_training_and_its_threads(method):
         with shown_by(lambda *_: nullcontext(advance)), pytest.raises(KeyboardInterrupt):
             halfhash.train(rows, np.arange(3000) % 10, method, 4096, n_jobs=2)
     finally:
-        timer.join()
         signal.signal(signal.SIGINT, handler)
-    assert len(steps) < 1000
-    for thread in threading.enumerate()[threads:]:
-        thread.join(10)
-    assert threading.active_count() == threads
+    assert len(steps) == 3
+    assert set(threading.enumerate()) <= threads
