@@ -20,7 +20,7 @@ IS_LONG = "HALFHASH_FUZZ_SECONDS" in os.environ
 FRAME = clouds(96, 96)
 
 
-def fuzz(folder, inputs, runs, max_len=1024):
+def fuzz(target, folder, inputs, runs, max_len=1024):
     """The fuzzer's report, starting from these inputs."""
     corpus = folder / "corpus"
     checks = "-fsanitize=fuzzer,address,undefined,float-cast-overflow", "-fno-sanitize-recover"
@@ -32,10 +32,15 @@ def fuzz(folder, inputs, runs, max_len=1024):
     (folder / "model").write_bytes(pixel_model(77).to_bytes())
     for i, content in enumerate(inputs):
         (corpus / str(i)).write_bytes(content)
-    options = [] if IS_LONG else ["-seed=1", f"-runs={runs}", "-timeout=20"]
+    # Compared values include addresses, so a run that learns from them does not repeat.
+    seeded = ["-seed=1", "-use_cmp=0", "-reload=0", f"-runs={runs}", "-timeout=20"]
+    options = [] if IS_LONG else seeded
+    variables = os.environ | {"HALFHASH_FUZZ_TARGET": target}
     with (folder / "log").open("w") as log:
         command = fuzzer, corpus, f"-max_len={max_len}", "-print_final_stats=1", *options
-        status = subprocess.run(command, cwd=folder, stdout=log, stderr=log).returncode
+        status = subprocess.run(
+            command, cwd=folder, env=variables, stdout=log, stderr=log
+        ).returncode
     report = (folder / "log").read_text(errors="replace")
     assert status == 0, f"The failing input is in {folder}.\n{report[-4000:]}"
     n_inputs = re.search(r"number_of_executed_units: (\d+)", report)[1]
@@ -45,15 +50,15 @@ def fuzz(folder, inputs, runs, max_len=1024):
 
 def test_no_blob_makes_the_reader_or_the_encoder_misbehave(tmp_path):
     models = [make(*shape) for make in MAKERS.values() for shape in [(1, 1), (3, 9), (33, 2)]]
-    report = fuzz(tmp_path, [model.to_bytes() for model in models], RUNS)
+    report = fuzz("model", tmp_path, [model.to_bytes() for model in models], RUNS)
     assert int(re.search(r"(\d+) batches encoded", report)[1]) > RUNS / 20
 
 
 def test_no_arguments_make_the_extractor_misbehave(tmp_path):
     rng = np.random.default_rng(0)
     # The bytes are the choices that fuzz_extract.h lists, of which the eleventh is a mistake.
-    inputs = [b"...X" + rng.bytes(10) + bytes([n]) + rng.bytes(300) for n in range(40)]
-    report = fuzz(tmp_path, inputs, RUNS // 100)
+    inputs = [rng.bytes(10) + bytes([n]) + rng.bytes(300) for n in range(40)]
+    report = fuzz("extractor", tmp_path, inputs, RUNS // 100)
     found, refused = map(int, re.search(r"(\d+) keypoints found, (\d+)", report).groups())
     assert found > RUNS / 400
     assert refused >= 7
@@ -78,7 +83,7 @@ def test_no_file_makes_the_index_misbehave(tmp_path):
     # The last 8 bytes of an input choose the calls' arguments.
     rng = np.random.default_rng(0)
     inputs = [file + rng.bytes(8) for file in files for _ in range(8)]
-    report = fuzz(tmp_path, inputs, RUNS // 2, max_len=4096)
+    report = fuzz("index", tmp_path, inputs, RUNS // 2, max_len=4096)
     searched, changed = map(int, re.search(r"(\d+) indexes searched, (\d+)", report).groups())
     assert searched > RUNS / 20
     assert changed > RUNS / 100
@@ -100,7 +105,7 @@ def test_no_file_makes_the_gallery_misbehave(tmp_path):
         files.append(gallery.to_bytes())
     rng = np.random.default_rng(0)
     inputs = [file + rng.bytes(8) for file in files for _ in range(8)]
-    report = fuzz(tmp_path, inputs, RUNS // 40, max_len=4096)
+    report = fuzz("gallery", tmp_path, inputs, RUNS // 40, max_len=4096)
     seen, changed = map(int, re.search(r"(\d+) sightings, (\d+)", report).groups())
     assert seen > RUNS / 4000
     assert changed > RUNS / 2000

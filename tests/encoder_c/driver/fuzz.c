@@ -1,6 +1,6 @@
 /* A libFuzzer target for the model reader, which then encodes with whatever it accepts.
- * An input whose fourth byte is I goes to fuzz_index.h, G to fuzz_gallery.h, and X to
- * fuzz_extract.h.
+ * HALFHASH_FUZZ_TARGET names the model, or else the index, the gallery or the extractor, each of
+ * which has a header beside this file.
  *
  * It mends each input's size and checksum, which a mutation would otherwise never get past. */
 #include "halfhash_keypoints.h"
@@ -95,6 +95,7 @@ static void stop_when_time_is_up(void) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static int is_started;
     static uint32_t best;
+    const char *target = getenv("HALFHASH_FUZZ_TARGET");
     if (!is_started++)
         best = halfhash_cpu_features(), atexit(report);
     stop_when_time_is_up();
@@ -106,11 +107,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint8_t *blob = memcpy(malloc(size), data, size);
     mend(blob, size);
     const uint32_t masks[4] = {0, best, best & HALFHASH_CPU_AVX2, best & ~HALFHASH_CPU_AVX512};
-    if (data[3] == 'I')
+    if (strcmp(target, "index") == 0)
         fuzz_index(data, size, masks[data[size - 1] / 64]);
-    else if (data[3] == 'G')
+    else if (strcmp(target, "gallery") == 0)
         fuzz_gallery(data, size, masks[data[size - 1] / 64]);
-    else if (data[3] == 'X')
+    else if (strcmp(target, "extractor") == 0)
         fuzz_extract(data, size, masks[data[CPU] % 4]);
     else if (halfhash_model_open(&model, blob, size) == HALFHASH_OK)
         encode(&model, masks[data[18] % 4], data, size);

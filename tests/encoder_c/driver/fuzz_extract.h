@@ -1,7 +1,7 @@
-/* The fuzzer's part for the extractor. An input is 4 bytes of magic, the choices below, and bytes
+/* The fuzzer's part for the extractor. An input is the choices below, and then bytes
  * that repeat to fill the image and the mask. Each array ends where its allocation does. */
 enum {
-    SHAPE = 4,
+    SHAPE,
     WIDTH,
     HEIGHT,
     FORMAT,
